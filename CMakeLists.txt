@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.25)
+project(dovetail VERSION 0.1.0 LANGUAGES CXX)
+
+option(DOVETAIL_CUDA "Build the CUDA back ends when the toolkit is found" ON)
+option(DOVETAIL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(DOVETAIL_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(DOVETAIL_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+include(cmake/Cuda.cmake)
+include(cmake/Rooms.cmake)
+
+foreach(room model scheduler executor workloads report cli)
+  add_subdirectory(${room})
+endforeach()
+
+add_library(dovetail_all INTERFACE)
+add_library(dovetail::dovetail ALIAS dovetail_all)
+target_link_libraries(dovetail_all INTERFACE dovetail_model dovetail_scheduler dovetail_executor dovetail_workloads
+                                             dovetail_kernels dovetail_report)
+
+if(DOVETAIL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(DOVETAIL_BENCH)
+  add_subdirectory(bench)
+endif()

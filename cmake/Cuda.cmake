@@ -1,0 +1,18 @@
+# Sets DOVETAIL_HAS_CUDA. Without a toolkit, everything but the CUDA back ends is still built.
+set(DOVETAIL_HAS_CUDA OFF)
+if(DOVETAIL_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+  if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
+    if(NOT CMAKE_CUDA_COMPILER)
+      set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+    endif()
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+      # Machine code for Hopper; every other card from Turing on compiles the PTX when it first loads.
+      set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+    endif()
+    set(CMAKE_CUDA_STANDARD 20)
+    enable_language(CUDA)
+    set(DOVETAIL_HAS_CUDA ON)
+  endif()
+endif()
+message(STATUS "dovetail: CUDA back ends ${DOVETAIL_HAS_CUDA}")

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <dovetail/executor/kernel.hpp>
+#include <dovetail/model/measurement.hpp>
+#include <dovetail/model/plan.hpp>
+
+#include <memory>
+#include <span>
+#include <string>
+
+namespace dovetail {
+
+/// Each buffer's place in host memory. Buffers that start or end on a device have one too, for loading and checking.
+using HostBuffers = IdVector<BufferId, std::span<std::byte>>;
+
+/// A plan made ready: memory allocated, code loaded, threads or graph built.
+class Execution {
+public:
+    virtual ~Execution() = default;
+
+    /// Copies the preloaded blocks from the host buffers. Not part of a run's time.
+    virtual void load() = 0;
+    /// Runs the plan once. Gives the wall time from the first call until the host has seen the last step end.
+    virtual Micros run() = 0;
+    /// Runs it once while timing each step.
+    virtual Trace trace() = 0;
+    /// Copies the kept blocks into the host buffers. Not part of a run's time.
+    virtual void unload() = 0;
+};
+
+struct DeviceInfo {
+    std::string name;   ///< "NVIDIA H100 80GB HBM3"
+    std::string driver; ///< empty for the CPU
+    Bytes free_memory = 0;
+    int hardware_queues = 0; ///< that streams share; 0 where there is no such limit
+};
+
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    virtual std::string name() const = 0;
+    virtual Launch launch() const = 0;
+    virtual DeviceInfo device() const = 0;
+
+    /// Page-aligned and uninitialised.
+    virtual std::shared_ptr<std::byte> allocate_host(Bytes size, HostMemory memory) = 0;
+
+    /// The arguments, and the back end, must outlive the result. Every device of the plan maps to the back end's one.
+    /// Preparing may run the plan to warm it up, and so change the host buffers: fill them afterwards.
+    virtual std::unique_ptr<Execution> prepare(const Workload& workload, const Machine& machine, const Plan& plan,
+                                               const KernelLibrary& kernels, const HostBuffers& host) = 0;
+};
+
+/// "cuda", "cuda-graph", "cpu", or "auto": CUDA where there is a GPU, else the CPU.
+/// Throws InputError for another name, and DeviceError, in plain words, if the GPU that was asked for is not there.
+std::unique_ptr<Backend> open_backend(std::string_view name, int device = 0);
+
+/// Why no CUDA back end can be opened, in plain words; empty if one can.
+std::string why_no_gpu();
+
+} // namespace dovetail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <dovetail/executor/backend.hpp>
+#include <dovetail/model/progress.hpp>
+#include <dovetail/model/schedule.hpp>
+
+#include <span>
+
+namespace dovetail {
+
+struct RunOptions {
+    std::uint64_t seed = 1;
+    bool trace = true;
+    Progress progress = ignore_progress;
+};
+
+/// Runs each schedule of `workload` on the same random data, checks its outputs against a plain sequential execution,
+/// and samples the makespans in turn, so that a change in the host's load falls on all of them alike.
+std::vector<Measurement> run_schedules(Backend& backend, const Workload& workload, const Machine& machine,
+                                       std::span<const Schedule* const> schedules, const KernelLibrary& kernels,
+                                       const RunOptions& options = {});
+
+} // namespace dovetail

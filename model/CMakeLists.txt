@@ -1,0 +1,1 @@
+dovetail_room(model LINKS Boost::headers Eigen3::Eigen)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <dovetail/model/plan.hpp>
+
+#include <string>
+
+namespace dovetail {
+
+enum class CostSource : std::uint8_t {
+    given,    ///< the op's own time
+    profile,  ///< the machine's figures, or a timing that it remembers
+    estimate, ///< a kernel that was never timed, priced from its flops and bytes
+};
+
+/// What a step takes when it has its engine to itself. Nothing in the simulator makes it shorter.
+struct Cost {
+    Micros time = 0;
+    double share = 1; ///< of its device; 1 where kernels run one at a time
+    CostSource source = CostSource::profile;
+};
+
+/// Resolves a device that a workload names, or throws InputError at that place.
+DeviceId resolve_device(const Workload& workload, const Machine& machine, const std::string& name, Position position);
+
+/// The devices on which an op may run, in the machine's order. Never empty.
+std::vector<DeviceId> allowed_devices(const Workload& workload, const Machine& machine, const Op& op);
+
+/// The cost of an op on one of its allowed devices, by the direct route if it is a copy.
+Cost op_cost(const Op& op, const Machine& machine, DeviceId device);
+Cost step_cost(const Workload& workload, const Machine& machine, const Step& step);
+
+Micros copy_time(const Link& link, Bytes size, HostMemory memory, Route route);
+
+/// Whether the host issues nothing else until this copy is done.
+bool holds_host(const Machine& machine, const Step& step);
+
+/// Steps with equal numbers compete for one engine. Each device has one, numbered as it is, and then each link.
+std::uint32_t engine_of(const Machine& machine, const Step& step);
+std::uint32_t engine_count(const Machine& machine);
+/// "gpu0 kernels", "gpu0 uploads", "gpu0 downloads", "gpu0 to gpu1" or "host".
+std::string engine_name(const Machine& machine, std::uint32_t engine);
+
+/// What a kernel's duration depends on: its name, its arguments and the shapes of its accesses.
+std::string kernel_signature(const Op& op);
+
+} // namespace dovetail

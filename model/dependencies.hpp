@@ -1,0 +1,49 @@
+#pragma once
+
+#include <dovetail/model/cells.hpp>
+#include <dovetail/model/workload.hpp>
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace dovetail {
+
+enum class EdgeReason : std::uint8_t { after, barrier, read_after_write, write_after_read, write_after_write };
+
+std::string_view name_of(EdgeReason reason);
+
+struct Edge {
+    OpId from{};
+    OpId to{};
+    EdgeReason reason = EdgeReason::after;
+    BufferId buffer = no_id<BufferId>; ///< of a data edge
+};
+
+/// The order that any run of a workload must keep, wherever its ops run. Data edges follow file order. An upload
+/// written in the file counts as an update, so that the ops which follow it there do not overtake it.
+class Dependencies {
+public:
+    /// Throws InputError, naming each op and edge, if there is a cycle.
+    Dependencies(const Workload& workload, const Cells& cells);
+
+    /// At most one edge from each op.
+    std::span<const Edge> into(OpId op) const;
+    std::span<const OpId> successors(OpId op) const;
+    /// File order, with an op held back only until its predecessors have come.
+    const std::vector<OpId>& order() const { return order_; }
+
+private:
+    std::vector<Edge> edges_; // by target
+    std::vector<std::size_t> first_edge_;
+    std::vector<OpId> successors_;
+    std::vector<std::size_t> first_successor_;
+    std::vector<OpId> order_;
+};
+
+/// The issue order of a hand-written schedule: file order, with an op held back only for a forward `after`. The ops
+/// behind it on its stream stay behind it, unless it waits for one of them. An op without a stream is on stream 0.
+/// Throws InputError if the `after` edges form a cycle.
+std::vector<OpId> written_order(const Workload& workload);
+
+} // namespace dovetail

@@ -1,0 +1,41 @@
+#include <dovetail/model/figures.hpp>
+
+#include <array>
+
+namespace dovetail {
+
+std::span<const Figure<Device>> device_figures() {
+    static constexpr auto figures = std::to_array<Figure<Device>>({
+        {"memory_bandwidth", Unit::bandwidth, &Device::memory_bandwidth, false},
+        {"fp32", Unit::flop_rate, &Device::fp32_flops, false},
+        {"fp64", Unit::flop_rate, &Device::fp64_flops, false},
+        {"shortest_kernel", Unit::time, &Device::shortest_kernel},
+    });
+    return figures;
+}
+
+std::span<const Figure<Link>> link_figures() {
+    static constexpr auto figures = std::to_array<Figure<Link>>({
+        {"bandwidth", Unit::bandwidth, &Link::bandwidth, false},
+        {"latency", Unit::time, &Link::latency},
+        {"duplex", Unit::fraction, &Link::duplex, false},
+        {"batch_bandwidth", Unit::bandwidth, &Link::batch_bandwidth},
+        {"batch_latency", Unit::time, &Link::batch_latency},
+    });
+    return figures;
+}
+
+std::span<const Figure<Overheads>> overhead_figures() {
+    static constexpr auto figures = std::to_array<Figure<Overheads>>({
+        {"kernel_call", Unit::time, &Overheads::kernel_call},
+        {"copy_call", Unit::time, &Overheads::copy_call},
+        {"event_call", Unit::time, &Overheads::event_call},
+        {"start", Unit::time, &Overheads::start},
+        {"finish", Unit::time, &Overheads::finish},
+        {"hand_over", Unit::time, &Overheads::hand_over},
+        {"kernel_gap", Unit::time, &Overheads::kernel_gap},
+    });
+    return figures;
+}
+
+} // namespace dovetail

@@ -1,0 +1,47 @@
+#include <dovetail/model/machine.hpp>
+
+#include <charconv>
+
+namespace dovetail {
+
+std::optional<DeviceId> Machine::find_device(std::string_view device) const {
+    for (const DeviceId id : devices.ids())
+        if (devices[id].name == device) return id;
+    std::uint32_t number = 0;
+    if (device != "gpu" && device != "device") {
+        const char* end = device.data() + device.size();
+        const auto parsed = std::from_chars(device.data(), end, number);
+        if (parsed.ec != std::errc{} || parsed.ptr != end) return std::nullopt;
+    }
+    if (std::size_t{number} + 1 >= devices.size()) return std::nullopt;
+    return DeviceId{number + 1};
+}
+
+const Link* Machine::find_link(DeviceId from, DeviceId to) const {
+    for (const Link& link : links)
+        if (link.from == from && link.to == to) return &link;
+    return nullptr;
+}
+
+Machine textbook_machine(std::size_t count) {
+    Machine machine{.name = "ideal"};
+    machine.devices.add({.name = "host"});
+    for (std::size_t number = 0; number < count; ++number) {
+        const DeviceId device = machine.devices.add({.name = "gpu" + std::to_string(number)});
+        machine.links.push_back({.from = host_device, .to = device});
+        machine.links.push_back({.from = device, .to = host_device});
+    }
+    return machine;
+}
+
+Machine without_effects(Machine machine) {
+    for (Device& device : machine.devices) device.concurrent_kernels = false;
+    for (Link& link : machine.links)
+        link = {.from = link.from, .to = link.to, .channels = link.channels, .bandwidth = link.bandwidth};
+    machine.streams = machine.graph = {};
+    machine.queue_depth = 0;
+    machine.sticky_engines = false;
+    return machine;
+}
+
+} // namespace dovetail

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <dovetail/model/ids.hpp>
+#include <dovetail/model/units.hpp>
+
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dovetail {
+
+inline constexpr Bytes unlimited_memory = std::numeric_limits<Bytes>::max();
+
+// Every default below is the textbook's value, so a machine states only the effects that it has.
+
+struct Device {
+    std::string name;
+    Bytes memory = unlimited_memory;
+    /// Blocks start at multiples of this. 0: memory is counted in bytes, without addresses, and never fragments.
+    Bytes alignment = 0;
+    bool concurrent_kernels = false; ///< whether kernels whose shares fit run side by side
+
+    BytesPerMicro memory_bandwidth = 1e6;
+    double fp32_flops = 1e6; ///< per microsecond
+    double fp64_flops = 1e6;
+    Micros shortest_kernel = 0;
+};
+
+struct CurvePoint {
+    Bytes size = 0;
+    Micros time = 0;
+};
+/// Time against size, by rising size: straight between its points, and at the last point's rate beyond them.
+using Curve = std::vector<CurvePoint>;
+
+/// One direction between two memories, with its copy engine.
+struct Link {
+    DeviceId from{};
+    DeviceId to{};
+    std::uint32_t channels = 1; ///< copies that run at once, each at the full rate; 0 for any number
+
+    BytesPerMicro bandwidth = 1000;
+    Micros latency = 0;
+    double duplex = 1; ///< the part of its rate that a copy keeps while the opposite direction runs
+
+    /// Several small pieces in one call. Not offered while the bandwidth is 0.
+    BytesPerMicro batch_bandwidth = 0;
+    Micros batch_latency = 0;
+
+    Curve pageable; ///< empty: as pinned, and without holding the host
+    Curve staged;   ///< empty: not offered
+};
+
+/// The fixed costs of one way of launching work.
+struct Overheads {
+    Micros kernel_call = 0; ///< host time per call
+    Micros copy_call = 0;
+    Micros event_call = 0; ///< per record and per wait
+    Micros start = 0;      ///< from a call until an idle engine begins
+    Micros finish = 0;     ///< from an op's end until the waiting host goes on
+    Micros hand_over = 0;  ///< from an op's end until another engine can begin its successor
+    Micros kernel_gap = 0; ///< the same from kernel to kernel
+};
+
+struct KernelTiming {
+    Micros time = 0;
+    double share = 1;
+};
+
+enum class Origin : std::uint8_t { defined, measured, data_sheet };
+
+/// Where a machine's figures come from.
+struct Provenance {
+    Origin origin = Origin::defined;
+    std::string device;
+    std::string driver;
+    std::string backend;
+    std::string date;
+    /// By figure name: the p10 to p90 range of the runs behind it, as a fraction of their median.
+    std::map<std::string, double> spread;
+};
+
+struct Machine {
+    std::string name;
+    std::string description;
+    Provenance provenance;
+
+    IdVector<DeviceId, Device> devices; ///< the host first
+    std::vector<Link> links;
+    Overheads streams;
+    Overheads graph;
+    std::uint32_t queue_depth = 0; ///< unfinished ops at which the host blocks; 0 for no limit
+    bool sticky_engines = false;   ///< whether a copy engine stays with its stream while that has a copy ready
+
+    std::map<std::string, KernelTiming> kernel_timings; ///< by kernel_signature()
+
+    /// By its name, by its number from 0 among the devices other than the host, or "gpu" or "device" for the first.
+    std::optional<DeviceId> find_device(std::string_view device) const;
+    const Link* find_link(DeviceId from, DeviceId to) const;
+};
+
+/// `count` devices gpu0, gpu1..., each running one kernel at a time, with a 1 GB/s link each way to the host.
+Machine textbook_machine(std::size_t count = 1);
+
+/// The same bandwidths and kernel times without any other effect: what the textbook model would predict with.
+Machine without_effects(Machine machine);
+
+} // namespace dovetail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <dovetail/model/plan.hpp>
+#include <dovetail/model/timeline.hpp>
+#include <dovetail/model/verify.hpp>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace dovetail {
+
+/// A time that no plan for this workload, machine and memory limit can be predicted under.
+struct LowerBound {
+    Micros time = 0;
+    std::string reason; ///< "gpu0 uploads", "the critical path"
+};
+
+/// A plan with all that is known about it before it runs.
+struct Schedule {
+    /// The workload whose ops the plan's steps name: the user's, with its divisible ops cut into chunks.
+    std::shared_ptr<const Workload> workload;
+    Plan plan;
+    std::vector<Finding> findings; ///< a plan with findings is never chosen, ranked or run
+    Timeline predicted;
+    LowerBound bound;
+    Micros planning_time = 0;
+    std::string basis; ///< what a searching scheduler started from: "neh, then 2000 evaluations"
+    std::vector<std::string> warnings;
+};
+
+} // namespace dovetail

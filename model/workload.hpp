@@ -1,0 +1,117 @@
+#pragma once
+
+#include <dovetail/model/error.hpp>
+#include <dovetail/model/ids.hpp>
+#include <dovetail/model/region.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dovetail {
+
+enum class OpKind : std::uint8_t {
+    kernel,
+    h2d,
+    d2h,
+    d2d,
+    memset,
+    host, ///< work on the thread that issues the calls, which issues nothing meanwhile
+    sync, ///< that thread waits
+};
+enum class HostMemory : std::uint8_t { pinned, pageable, mapped, managed };
+enum class AccessMode : std::uint8_t { read, write, update };
+
+std::string_view name_of(OpKind kind);
+std::string_view name_of(HostMemory memory);
+
+constexpr bool reads(AccessMode mode) {
+    return mode != AccessMode::write;
+}
+constexpr bool writes(AccessMode mode) {
+    return mode != AccessMode::read;
+}
+/// Whether the issuing thread itself waits for this kind of op, so that everything issued later follows it.
+constexpr bool runs_on_host_thread(OpKind kind) {
+    return kind == OpKind::host || kind == OpKind::sync;
+}
+
+struct Buffer {
+    std::string name;
+    Bytes size = 0;
+    HostMemory memory = HostMemory::pinned;
+    /// The device that holds the value before the first op, and the one that must after the last. Empty for no value.
+    std::string starts = "host";
+    std::string ends = "host";
+    Position position;
+};
+
+struct Access {
+    BufferId buffer{};
+    Region region;
+    AccessMode mode = AccessMode::read;
+};
+
+struct Argument {
+    std::string name;
+    double value = 0;
+};
+
+struct DeviceTime {
+    std::string device;
+    Micros time = 0;
+};
+
+/// What a named kernel demands of a device. Its library fills this in, so that planning needs no kernel code.
+struct Demand {
+    double flops = 0;
+    bool double_precision = false;
+    Bytes traffic = 0;   ///< through device memory
+    Bytes workspace = 0; ///< scratch memory, one piece per stream
+};
+
+struct Op {
+    std::string name;
+    OpKind kind = OpKind::kernel;
+    /// Reads, then writes, then updates, each in the order written. An h2d or d2h of a buffer has one read: it moves
+    /// the value without changing it. A d2d has a read and a write of equal shape, a memset one write.
+    std::vector<Access> accesses;
+    /// Extra edges. A sync with neither these nor a stream is a barrier between the ops before and after it.
+    std::vector<OpId> after;
+    std::string device; ///< empty: the scheduler chooses
+    std::optional<StreamId> stream;
+
+    std::optional<Micros> time;
+    std::vector<DeviceTime> device_times; ///< if not empty, the op can run on these devices only
+    double share = 1;
+
+    Bytes bytes = 0;                        ///< of a copy or memset, with or without buffers
+    HostMemory memory = HostMemory::pinned; ///< of a copy; the buffer's, if it has one
+
+    std::string kernel;         ///< empty: a synthetic kernel
+    std::vector<Argument> args; ///< sorted by name; a memset has its byte in "value"
+    Demand demand;
+    /// Not 0: the op may run as several, each on the same fraction of every access, cut at multiples of this size.
+    Bytes divisible = 0;
+
+    Position position;
+
+    double argument(std::string_view key, double otherwise) const;
+    bool moves_value() const { return kind == OpKind::h2d || kind == OpKind::d2h; }
+};
+
+/// What the user means, free of any machine. Devices are named; Machine::find_device resolves the names.
+struct Workload {
+    std::string name;
+    std::string file; ///< for messages
+    IdVector<BufferId, Buffer> buffers;
+    IdVector<OpId, Op> ops;
+
+    /// Whether this is a hand-written schedule.
+    bool has_streams() const;
+    [[noreturn]] void reject(const Op& op, std::string_view cause) const;
+    [[noreturn]] void reject(const Buffer& buffer, std::string_view cause) const;
+};
+
+} // namespace dovetail

@@ -1,0 +1,1 @@
+dovetail_room(report USES model LINKS nlohmann_json::nlohmann_json)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <dovetail/model/progress.hpp>
+#include <dovetail/model/schedule.hpp>
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace dovetail {
+
+struct ScheduleOptions {
+    std::string scheduler = "auto"; ///< a name, with options as "name:key=value,key=value"
+    Launch launch = Launch::streams;
+    Bytes memory_limit = unlimited_memory;
+    /// Above 1, the plan is the one that repeats: its resident blocks are filled once, before the first iteration.
+    std::uint64_t iterations = 1;
+    std::uint64_t seed = 1;
+    Progress progress = ignore_progress;
+};
+
+/// Plans, verifies and predicts. Throws InputError for an unknown scheduler or option, or a workload that cannot fit.
+Schedule schedule(const Workload& workload, const Machine& machine, const ScheduleOptions& options = {});
+
+/// Verifies and predicts a plan that was made earlier for this workload.
+Schedule assess(const Workload& workload, const Machine& machine, Plan plan);
+
+struct SchedulerInfo {
+    std::string_view name;
+    std::string_view summary;
+};
+std::vector<SchedulerInfo> list_schedulers();
+
+} // namespace dovetail

@@ -1,0 +1,22 @@
+find_package(Catch2 REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC dovetail::dovetail Catch2::Catch2 fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_definitions(test_support PUBLIC DOVETAIL_HAS_CUDA=$<BOOL:${DOVETAIL_HAS_CUDA}>
+                                               DOVETAIL_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+# Tests take longer to compile than to run.
+target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+dovetail_warnings(test_support)
+
+# Each folder is one program, test_FOLDER.
+foreach(folder model scheduler executor workloads report cli gpu)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources)
+    add_executable(test_${folder} ${sources})
+    target_link_libraries(test_${folder} PRIVATE test_support)
+    dovetail_warnings(test_${folder})
+    add_test(NAME ${folder} COMMAND test_${folder})
+  endif()
+endforeach()

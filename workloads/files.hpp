@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace dovetail {
+
+/// Throws InputError with the path and the system's reason.
+std::string read_file(const std::filesystem::path& path);
+
+/// Writes all of the text or leaves what was there. Throws InputError with the path and the system's reason.
+void write_file(const std::filesystem::path& path, std::string_view text);
+
+} // namespace dovetail

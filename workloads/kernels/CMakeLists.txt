@@ -1,0 +1,1 @@
+dovetail_room(kernels USES model executor LINKS Eigen3::Eigen)
