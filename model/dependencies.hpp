@@ -34,6 +34,10 @@ public:
     const std::vector<OpId>& order() const { return order_; }
 
 private:
+    void infer_edges(const Workload& workload, const Cells& cells);
+    void index_successors();
+    void find_order(const Workload& workload);
+
     std::vector<Edge> edges_; // by target
     std::vector<std::size_t> first_edge_;
     std::vector<OpId> successors_;

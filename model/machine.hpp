@@ -61,8 +61,8 @@ struct Overheads {
     Micros event_call = 0; ///< per record and per wait
     Micros start = 0;      ///< from a call until an idle engine begins
     Micros finish = 0;     ///< from an op's end until the waiting host goes on
-    Micros hand_over = 0;  ///< from an op's end until another engine can begin its successor
-    Micros kernel_gap = 0; ///< the same from kernel to kernel
+    Micros hand_over = 0;  ///< from an op's end until a successor on another engine or stream can begin
+    Micros kernel_gap = 0; ///< the same from kernel to kernel on one stream
 };
 
 struct KernelTiming {

@@ -1,0 +1,65 @@
+#include <dovetail/model/simulate.hpp>
+
+#include <algorithm>
+
+namespace dovetail {
+
+namespace {
+
+Ordering ordering_of(const Plan& plan) {
+    Ordering ordering;
+    for (const StepId id : plan.steps.ids()) {
+        ordering.steps.push_back(id);
+        ordering.streams.push_back(plan.steps[id].stream);
+        for (const StepId awaited : plan.steps[id].waits) ordering.waits.push_back(index(awaited));
+        ordering.first_wait.push_back(static_cast<std::uint32_t>(ordering.waits.size()));
+    }
+    return ordering;
+}
+
+template <class Related>
+bool any_operands(const Step& earlier, const Step& later, const Related& related) {
+    for (const Operand& a : earlier.operands)
+        for (const Operand& b : later.operands)
+            if (related(a, b)) return true;
+    return false;
+}
+
+bool depends(const Workload& workload, const Step& earlier, const Step& later) {
+    if (later.op != no_id<OpId>) {
+        const auto& after = workload.ops[later.op].after;
+        if (std::find(after.begin(), after.end(), earlier.op) != after.end()) return true;
+    }
+    return any_operands(earlier, later, [](const Operand& a, const Operand& b) {
+        return a.block == b.block && a.access.buffer == b.access.buffer &&
+               (writes(a.access.mode) || writes(b.access.mode)) && overlap(a.access.region, b.access.region);
+    });
+}
+
+bool reuses_memory(const Plan& plan, const Step& earlier, const Step& later) {
+    return any_operands(earlier, later, [&](const Operand& a, const Operand& b) {
+        if (a.block == b.block || a.block == no_id<BlockId> || b.block == no_id<BlockId>) return false;
+        if (plan.blocks[a.block].device != plan.blocks[b.block].device) return false;
+        for (const Extent& x : plan.blocks[a.block].extents)
+            for (const Extent& y : plan.blocks[b.block].extents)
+                if (x.offset < y.offset + y.size && y.offset < x.offset + x.size) return true;
+        return false;
+    });
+}
+
+} // namespace
+
+Timeline simulate(const Workload& workload, const Machine& machine, const Plan& plan) {
+    Timeline timeline = Simulator(workload, machine, plan.steps, plan.launch).timeline(ordering_of(plan));
+    for (const StepId id : plan.steps.ids()) {
+        Span& span = timeline.spans[id];
+        if (span.stall != Stall::stream && span.stall != Stall::dependency) continue;
+        if (depends(workload, plan.steps[span.cause], plan.steps[id]))
+            span.stall = Stall::dependency;
+        else if (reuses_memory(plan, plan.steps[span.cause], plan.steps[id]))
+            span.stall = Stall::memory;
+    }
+    return timeline;
+}
+
+} // namespace dovetail
