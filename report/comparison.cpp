@@ -1,0 +1,80 @@
+#include <dovetail/report/comparison.hpp>
+#include <dovetail/report/text.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace dovetail {
+
+namespace {
+
+std::vector<Column> comparison_columns(const Report& report) {
+    std::vector<Column> columns{{"Scheduler", Align::left, 28}};
+    const auto add = [&](std::initializer_list<const char*> titles) {
+        for (const char* title : titles) columns.push_back({title, Align::right});
+    };
+    if (is_sweep(report)) add({"Limit"});
+    add({"Predicted"});
+    if (report.hardware)
+        add({"Measured", "Error", "Spread"});
+    else
+        add({"Over bound", "Uploaded", "Memory"});
+    add({"Speed-up", "Planning"});
+    return columns;
+}
+
+std::vector<std::string> comparison_row(const Report& report, const Result& result) {
+    std::vector<std::string> row{result.scheduler};
+    if (is_sweep(report)) row.push_back(format_size(result.memory_limit));
+    if (!result.ranked()) {
+        row.emplace_back(result.refusal.empty() ? "not ranked" : "refused");
+        return row;
+    }
+    const Schedule& schedule = result.schedule;
+    const Micros predicted = schedule.predicted.makespan;
+    row.push_back(format_time(predicted));
+    if (result.measurement)
+        row.insert(row.end(), {format_time(result.time()), format_change(relative_change(predicted, result.time())),
+                               format_percent(result.measurement->makespan.spread())});
+    else
+        row.insert(row.end(), {format_percent(relative_change(predicted, schedule.bound.time)),
+                               format_size(schedule.plan.copied(OpKind::h2d)),
+                               format_size(peak_device_bytes(*schedule.workload, schedule.plan))});
+    const std::optional<double> gain = speedup(report, result);
+    row.insert(row.end(), {gain ? fmt::format("{:.2f}x", *gain) : "", format_time(schedule.planning_time)});
+    return row;
+}
+
+} // namespace
+
+std::vector<const Result*> listing_order(const Report& report) {
+    std::vector<const Result*> order;
+    order.reserve(report.results.size());
+    for (const Result& result : report.results) order.push_back(&result);
+    if (is_sweep(report))
+        std::ranges::sort(order, {}, [](const Result* result) { return std::tie(result->scheduler, result->memory_limit); });
+    return order;
+}
+
+Table comparison_table(const Report& report) {
+    Table table{comparison_columns(report)};
+    for (const Result* result : listing_order(report)) table.rows.push_back(comparison_row(report, *result));
+    return table;
+}
+
+std::string describe_failure(const Result& result) {
+    if (!result.refusal.empty()) return result.refusal;
+    if (result.measurement && !result.measurement->verified())
+        return "wrong data: " + result.measurement->wrong_data.front();
+    const std::vector<Finding>& findings = result.schedule.findings;
+    return fmt::format("{}{}: {}", counted(findings.size(), "finding"), findings.size() > 1 ? ", the first" : "",
+                       findings.front().message);
+}
+
+std::string result_title(const Report& report, const Result& result) {
+    return is_sweep(report) ? fmt::format("{} in {}", result.scheduler, format_size(result.memory_limit))
+                            : result.scheduler;
+}
+
+} // namespace dovetail

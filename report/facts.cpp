@@ -1,0 +1,196 @@
+#include <dovetail/model/costs.hpp>
+#include <dovetail/report/facts.hpp>
+#include <dovetail/report/text.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+namespace dovetail {
+
+namespace {
+
+std::string_view describe(MachineSource source) {
+    switch (source) {
+    case MachineSource::option: return "given with -m";
+    case MachineSource::workload: return "the workload's own";
+    case MachineSource::cache: return "this computer's profile";
+    case MachineSource::calibrated: return "calibrated just now";
+    default: return "the default";
+    }
+}
+
+std::string_view label_of(Fault fault) {
+    constexpr std::array labels{"Malformed", "Broken edge", "Race", "Stale read", "Stale output", "Out of memory"};
+    return labels.at(static_cast<std::size_t>(fault));
+}
+
+Fact prediction_fact(const Report& report, const Schedule& schedule) {
+    const std::string gap = format_percent(relative_change(schedule.predicted.makespan, schedule.bound.time));
+    std::string text = gap == "0%" ? "at the lower bound"
+                                   : fmt::format("{} above the lower bound of {}", gap, format_time(schedule.bound.time));
+    if (!schedule.bound.reason.empty()) text += fmt::format(" ({})", schedule.bound.reason);
+    if (report.iterations > 1) text = "per iteration, " + text;
+    return {"Predicted", format_time(schedule.predicted.makespan), text};
+}
+
+Fact measurement_fact(const Schedule& schedule, const Samples& makespan) {
+    return {"Measured", format_time(makespan.median),
+            fmt::format("prediction error {}; spread {} over {}",
+                        format_change(relative_change(schedule.predicted.makespan, makespan.median)),
+                        format_percent(makespan.spread()), counted(makespan.count, "run"))};
+}
+
+Fact data_fact(const Measurement& measurement) {
+    if (!measurement.verified()) return {"Data", "WRONG", fmt::format("{}", fmt::join(measurement.wrong_data, "; "))};
+    if (measurement.checked_bytes == 0) return {"Data", "none", "the workload has no output buffer to check"};
+    return {"Data", "verified", format_size(measurement.checked_bytes) + " of output match a sequential run"};
+}
+
+Fact iterations_fact(const Report& report, const Result& result) {
+    const ResidentLoad load = resident_load(*result.schedule.workload, report.machine, result.schedule.plan);
+    std::string text = fmt::format("{} iterations at the {} time", report.iterations,
+                                   result.measurement ? "measured" : "predicted");
+    if (load.bytes > 0)
+        text += fmt::format(", after a predicted {} to upload the {} that stay resident", format_time(load.time),
+                            format_size(load.bytes));
+    return {"Total", format_time(load.time + static_cast<double>(report.iterations) * result.time()), text};
+}
+
+Fact copies_fact(const Plan& plan, const Explanation& explanation) {
+    std::string text =
+        fmt::format("{} up, {} down", format_size(plan.copied(OpKind::h2d)), format_size(plan.copied(OpKind::d2h)));
+    if (const Bytes direct = plan.copied(OpKind::d2d); direct > 0)
+        text += fmt::format(", {} device to device", format_size(direct));
+    return {"Copies", "",
+            fmt::format("{}; {} of copy time is hidden behind kernels", text,
+                        format_percent(explanation.hidden_copy_time / explanation.copy_time))};
+}
+
+Fact critical_path_fact(const Machine& machine, const Timeline& timeline, const Explanation& explanation) {
+    constexpr double least_share = 0.005;
+    std::vector<std::pair<Micros, std::string>> parts{{explanation.critical_host, "host calls"},
+                                                      {explanation.critical_latency, "latency"}};
+    for (const EngineUse& use : explanation.engines) parts.emplace_back(use.critical, engine_name(machine, use.engine));
+    std::ranges::sort(parts, std::greater{});
+    std::vector<std::string> shares;
+    for (const auto& [time, name] : parts)
+        if (time >= least_share * timeline.makespan)
+            shares.push_back(format_percent(time / timeline.makespan) + " " + name);
+    return {"Critical path", "",
+            fmt::format("{}: {}", counted(explanation.critical_path.size(), "op"), fmt::join(shares, ", "))};
+}
+
+} // namespace
+
+std::string describe_origin(const Provenance& provenance) {
+    if (provenance.origin == Origin::data_sheet) return "from data sheets, not measured";
+    if (provenance.origin == Origin::defined) return "defined, not measured";
+    return provenance.device.empty() ? "measured" : "measured on " + provenance.device;
+}
+
+std::vector<Fact> setting_facts(const Report& report) {
+    const Provenance& provenance = report.machine.provenance;
+    const bool ran_there =
+        provenance.origin == Origin::measured && report.hardware && report.hardware->device == provenance.device;
+    std::vector<Fact> facts{{"Workload", "", report.workload},
+                            {"Machine", "",
+                             fmt::format("{} ({}; {})", report.machine.name, describe(report.machine_source),
+                                         ran_there ? "measured on this kind of device" : describe_origin(provenance))}};
+    if (report.hardware) {
+        std::string text = fmt::format("{} on {}", report.hardware->backend, report.hardware->device);
+        if (!report.hardware->driver.empty()) text += ", driver " + report.hardware->driver;
+        facts.push_back({"Back end", "", text});
+    }
+    return facts;
+}
+
+Fact plan_fact(const Result& result) {
+    const Schedule& schedule = result.schedule;
+    std::set<StreamId> streams;
+    for (const Step& step : schedule.plan.steps) streams.insert(step.stream);
+    std::string text = fmt::format("{} on {}", counted(schedule.plan.steps.size(), "op"), counted(streams.size(), "stream"));
+    if (schedule.plan.launch == Launch::graph) text += " as a graph";
+    if (schedule.plan.chunks > 1) text += fmt::format(" in {} chunks", schedule.plan.chunks);
+    text += ", by " + result.scheduler;
+    if (!schedule.basis.empty()) text += fmt::format(" ({})", schedule.basis);
+    if (schedule.planning_time > 0) text += " in " + format_time(schedule.planning_time);
+    return {"Plan", "", text};
+}
+
+std::vector<Fact> time_facts(const Report& report, const Result& result) {
+    std::vector<Fact> facts{prediction_fact(report, result.schedule)};
+    if (result.measurement) {
+        facts.push_back(measurement_fact(result.schedule, result.measurement->makespan));
+        facts.push_back(data_fact(*result.measurement));
+    }
+    if (report.iterations > 1) facts.push_back(iterations_fact(report, result));
+    if (const std::size_t estimates = count_estimates(report.machine, result.schedule); estimates > 0)
+        facts.push_back({"Estimated", counted(estimates, "kernel"), "priced from flops and bytes, not timed"});
+    return facts;
+}
+
+std::vector<Fact> cause_facts(const Report& report, const Result& result, const Explanation& explanation) {
+    const Schedule& schedule = result.schedule;
+    std::vector<Fact> facts;
+    if (explanation.copy_time > 0) facts.push_back(copies_fact(schedule.plan, explanation));
+    if (const Bytes peak = peak_device_bytes(*schedule.workload, schedule.plan); peak > 0) {
+        facts.push_back({"Device memory", "", format_size(peak) + " at its peak"});
+        if (result.memory_limit != unlimited_memory)
+            facts.back().text += ", under a limit of " + format_size(result.memory_limit);
+    }
+    if (schedule.predicted.makespan > 0)
+        facts.push_back(critical_path_fact(report.machine, schedule.predicted, explanation));
+    return facts;
+}
+
+std::string describe_tracing(const Result& result) {
+    const Trace& trace = *result.trace();
+    return fmt::format("a separate run, traced with {}: {} against the plain runs", trace.method,
+                       format_change(relative_change(trace.timeline.makespan, result.time())));
+}
+
+std::vector<Fact> verdict_facts(const Verdict& verdict) {
+    std::vector<Fact> facts{{"Verdict", "", verdict.text}};
+    for (const Advice& advice : verdict.advice) facts.push_back({"", "", advice.text});
+    return facts;
+}
+
+std::vector<Fact> finding_facts(const std::vector<Finding>& findings, std::size_t most) {
+    std::vector<Fact> facts;
+    for (const Finding& finding : std::span(findings).first(std::min(most, findings.size()))) {
+        facts.push_back({std::string(label_of(finding.fault)), "", finding.message});
+        if (!finding.cure.empty()) facts.push_back({"  cure", "", finding.cure});
+    }
+    if (findings.size() > most)
+        facts.push_back({"", "", fmt::format("and {} more, which --json lists", findings.size() - most)});
+    return facts;
+}
+
+std::vector<Fact> machine_facts(const Machine& machine) {
+    const Provenance& provenance = machine.provenance;
+    std::vector<Fact> facts{{"Machine", "", fmt::format("{} ({})", machine.name, describe_origin(provenance))}};
+    if (!provenance.driver.empty()) facts.push_back({"Driver", "", provenance.driver});
+    for (const DeviceId id : machine.devices.ids()) {
+        const Device& device = machine.devices[id];
+        if (id == host_device) continue;
+        const std::string size = device.memory == unlimited_memory ? "" : format_size(device.memory) + " of ";
+        facts.push_back({device.name, fmt::format("{:.4g} GB/s", device.memory_bandwidth / 1e3),
+                         fmt::format("to {}memory; {:.3g} Tflop/s in fp32, {:.3g} in fp64", size,
+                                     device.fp32_flops / 1e6, device.fp64_flops / 1e6)});
+    }
+    auto engine = static_cast<std::uint32_t>(machine.devices.size());
+    for (const Link& link : machine.links)
+        facts.push_back({engine_name(machine, engine++), fmt::format("{:.4g} GB/s", link.bandwidth / 1e3),
+                         fmt::format("plus {} a copy; {} of that rate while the other direction runs",
+                                     format_time(link.latency), format_percent(link.duplex))});
+    facts.push_back({"Launch", format_time(machine.streams.kernel_call),
+                     fmt::format("of host time; {} for a copy", format_time(machine.streams.copy_call))});
+    facts.push_back({"Hand-over", format_time(machine.streams.hand_over),
+                     fmt::format("between engines; {} between kernels", format_time(machine.streams.kernel_gap))});
+    return facts;
+}
+
+} // namespace dovetail

@@ -1,0 +1,204 @@
+#include <dovetail/model/costs.hpp>
+#include <dovetail/report/facts.hpp>
+#include <dovetail/report/formats.hpp>
+#include <dovetail/report/json_text.hpp>
+
+#include <array>
+
+namespace dovetail {
+
+namespace {
+
+constexpr std::array source_names{"option", "workload", "cache", "calibrated", "default"};
+constexpr std::array fault_names{"malformed", "broken_edge", "race", "stale_read", "stale_output", "out_of_memory"};
+
+template <class Enum, std::size_t size>
+const char* name_in(const std::array<const char*, size>& names, Enum value) {
+    return names.at(static_cast<std::size_t>(value));
+}
+
+Json size_or_null(Bytes size) {
+    return size == unlimited_memory ? Json() : Json(size);
+}
+
+Json findings_json(const Result& result) {
+    const Schedule& schedule = result.schedule;
+    const Workload& workload = *schedule.workload;
+    Json findings = Json::array();
+    for (const Finding& finding : schedule.findings) {
+        Json entry{{"kind", name_in(fault_names, finding.fault)},
+                   {"message", finding.message},
+                   {"cure", finding.cure},
+                   {"ops", Json::array()}};
+        for (const StepId id : {finding.first, finding.second})
+            if (result.predicted() && schedule.plan.steps.has(id))
+                entry["ops"].push_back(step_name(workload, schedule.plan.steps[id]));
+        if (workload.buffers.has(finding.buffer)) {
+            const Region& region = finding.region;
+            entry["buffer"] = workload.buffers[finding.buffer].name;
+            entry["region"] = {
+                {"offset", region.offset}, {"size", region.size}, {"rows", region.rows}, {"pitch", region.pitch}};
+        }
+        findings.push_back(std::move(entry));
+    }
+    return findings;
+}
+
+void add_prediction(Json& json, const Report& report, const Result& result) {
+    const Schedule& schedule = result.schedule;
+    json["predicted_us"] = schedule.predicted.makespan;
+    json["lower_bound_us"] = schedule.bound.time;
+    json["lower_bound_reason"] = schedule.bound.reason;
+    json["planning_us"] = schedule.planning_time;
+    json["peak_device_bytes"] = peak_device_bytes(*schedule.workload, schedule.plan);
+    json["h2d_bytes"] = schedule.plan.copied(OpKind::h2d);
+    json["d2h_bytes"] = schedule.plan.copied(OpKind::d2h);
+    json["d2d_bytes"] = schedule.plan.copied(OpKind::d2d);
+    json["launch"] = schedule.plan.launch == Launch::graph ? "graph" : "streams";
+    json["chunks"] = schedule.plan.chunks;
+    json["estimated_kernels"] = count_estimates(report.machine, schedule);
+    if (report.iterations == 1) return;
+    const ResidentLoad load = resident_load(*schedule.workload, report.machine, schedule.plan);
+    json["resident_bytes"] = load.bytes;
+    json["resident_upload_us"] = load.time;
+    json["predicted_total_us"] = load.time + static_cast<double>(report.iterations) * schedule.predicted.makespan;
+}
+
+void add_measurement(Json& json, const Schedule& schedule, const Measurement& measurement) {
+    const Samples& makespan = measurement.makespan;
+    json["measured_us"] = makespan.median;
+    json["measured_p10_us"] = makespan.p10;
+    json["measured_p90_us"] = makespan.p90;
+    json["runs"] = makespan.count;
+    json["prediction_error"] = relative_change(schedule.predicted.makespan, makespan.median);
+    json["verified"] = measurement.verified();
+    json["checked_bytes"] = measurement.checked_bytes;
+    json["wrong_data"] = measurement.wrong_data;
+    if (!measurement.trace) return;
+    json["trace_method"] = measurement.trace->method;
+    json["traced_us"] = measurement.trace->timeline.makespan;
+}
+
+Json result_json(const Report& report, const Result& result) {
+    Json json{{"scheduler", result.scheduler}, {"memory_limit_bytes", size_or_null(result.memory_limit)}};
+    if (!result.refusal.empty()) {
+        json["refusal"] = result.refusal;
+        return json;
+    }
+    if (result.predicted()) add_prediction(json, report, result);
+    if (result.measurement) add_measurement(json, result.schedule, *result.measurement);
+    json["findings"] = findings_json(result);
+    json["warnings"] = result.schedule.warnings;
+    return json;
+}
+
+Json schedulers_json(const Report& report) {
+    Json entries = Json::array();
+    for (const Result& result : report.results) {
+        Json entry = result_json(report, result);
+        const std::optional<double> gain = speedup(report, result);
+        entry["rank"] = result.ranked() ? Json(entries.size() + 1) : Json();
+        entry["speedup"] = gain ? Json(*gain) : Json();
+        entries.push_back(std::move(entry));
+    }
+    return entries;
+}
+
+Json verdict_json(const Verdict& verdict) {
+    Json advice = Json::array();
+    for (const Advice& entry : verdict.advice)
+        advice.push_back({{"change", name_of(entry.change)}, {"predicted_us", entry.predicted}, {"text", entry.text}});
+    return {{"text", verdict.text}, {"advice", std::move(advice)}};
+}
+
+void add_explanation(Json& json, const Machine& machine, const Schedule& schedule) {
+    const Explanation explanation = explain(machine, schedule.plan, schedule.predicted);
+    json["copy_us"] = explanation.copy_time;
+    json["hidden_copy_us"] = explanation.hidden_copy_time;
+    json["engines"] = Json::array();
+    for (const EngineUse& use : explanation.engines)
+        json["engines"].push_back(
+            {{"name", engine_name(machine, use.engine)}, {"busy_us", use.busy}, {"critical_us", use.critical}});
+    json["critical_path"] = explanation.critical_path;
+}
+
+Json op_json(const Machine& machine, const Result& result, StepId id) {
+    const Schedule& schedule = result.schedule;
+    const Step& step = schedule.plan.steps[id];
+    const Span& span = schedule.predicted.spans[id];
+    Json op{{"name", step_name(*schedule.workload, step)},
+            {"kind", name_of(step.kind)},
+            {"device", machine.devices[step.device].name},
+            {"stream", step.stream},
+            {"start_us", span.start},
+            {"end_us", span.end},
+            {"waited_for", name_of(span.stall)}};
+    if (span.cause != no_id<StepId>) op["cause"] = span.cause;
+    if (step.kind != OpKind::kernel && !runs_on_host_thread(step.kind)) op["bytes"] = step.bytes;
+    if (is_estimate(machine, schedule, id)) op["estimated"] = true;
+    if (const Trace* trace = result.trace()) {
+        op["measured_start_us"] = trace->timeline.spans[id].start;
+        op["measured_end_us"] = trace->timeline.spans[id].end;
+    }
+    return op;
+}
+
+Json setting_json(const Report& report) {
+    Json json{{"version", report.version},
+              {"arguments", report.arguments},
+              {"workload", report.workload},
+              {"machine", report.machine.name},
+              {"machine_source", name_in(source_names, report.machine_source)},
+              {"machine_origin", describe_origin(report.machine.provenance)},
+              {"iterations", report.iterations}};
+    if (report.hardware) {
+        json["backend"] = report.hardware->backend;
+        json["device"] = report.hardware->device;
+        json["driver"] = report.hardware->driver;
+        json["hardware_queues"] = report.hardware->hardware_queues;
+    }
+    return json;
+}
+
+} // namespace
+
+std::string report_to_json(const Report& report) {
+    const Result& first = report.results.front();
+    Json json = setting_json(report);
+    json.update(result_json(report, first));
+    if (report.verdict) json["verdict"] = verdict_json(*report.verdict);
+    if (report.comparison) json["schedulers"] = schedulers_json(report);
+    if (first.predicted()) {
+        add_explanation(json, report.machine, first.schedule);
+        Json& ops = json["ops"] = Json::array();
+        for (const StepId id : first.schedule.plan.steps.ids()) ops.push_back(op_json(report.machine, first, id));
+    }
+    return json_text(json, 2) + '\n';
+}
+
+std::string profile_to_json(const Machine& machine, std::string_view version) {
+    Json json{{"version", version},
+              {"machine", machine.name},
+              {"device", machine.provenance.device},
+              {"driver", machine.provenance.driver},
+              {"links", Json::array()},
+              {"spread", machine.provenance.spread}};
+    for (const Link& link : machine.links)
+        json["links"].push_back({{"from", machine.devices[link.from].name},
+                                 {"to", machine.devices[link.to].name},
+                                 {"bytes_per_us", link.bandwidth},
+                                 {"latency_us", link.latency},
+                                 {"duplex", link.duplex}});
+    return json_text(json, 2) + '\n';
+}
+
+std::string catalogue_to_json(const std::vector<CatalogueSection>& sections) {
+    Json json = Json::object();
+    for (const CatalogueSection& section : sections) {
+        Json& entries = json[section.name] = Json::array();
+        for (const auto& [name, summary] : section.entries) entries.push_back({{"name", name}, {"summary", summary}});
+    }
+    return json_text(json, 2) + '\n';
+}
+
+} // namespace dovetail

@@ -1,0 +1,60 @@
+#include <dovetail/model/costs.hpp>
+#include <dovetail/report/report.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace dovetail {
+
+bool Result::predicted() const {
+    const auto malformed = [](const Finding& finding) { return finding.fault == Fault::malformed; };
+    return refusal.empty() && std::ranges::none_of(schedule.findings, malformed) &&
+           schedule.predicted.spans.size() == schedule.plan.steps.size();
+}
+
+void rank(std::vector<Result>& results) {
+    std::ranges::stable_sort(results, {}, [](const Result& result) {
+        return std::tuple(!result.refusal.empty(), !result.ranked(), result.ranked() ? result.time() : 0);
+    });
+}
+
+bool is_sweep(const Report& report) {
+    return std::ranges::any_of(report.results, [&](const Result& result) {
+        return result.memory_limit != report.results.front().memory_limit;
+    });
+}
+
+std::optional<double> speedup(const Report& report, const Result& result) {
+    if (!result.ranked() || result.time() <= 0) return std::nullopt;
+    for (const Result& serial : report.results)
+        if (serial.scheduler == "serial" && serial.memory_limit == result.memory_limit && serial.ranked())
+            return serial.time() / result.time();
+    return std::nullopt;
+}
+
+double relative_change(double value, double reference) {
+    return reference > 0 ? value / reference - 1 : 0;
+}
+
+bool is_estimate(const Machine& machine, const Schedule& schedule, StepId step) {
+    return step_cost(*schedule.workload, machine, schedule.plan.steps[step]).source == CostSource::estimate;
+}
+
+std::size_t count_estimates(const Machine& machine, const Schedule& schedule) {
+    std::size_t count = 0;
+    for (const StepId id : schedule.plan.steps.ids()) count += is_estimate(machine, schedule, id) ? 1 : 0;
+    return count;
+}
+
+std::vector<StepId> most_mispredicted(const Timeline& predicted, const Timeline& measured, std::size_t count) {
+    std::vector<StepId> steps;
+    for (const StepId id : predicted.spans.ids()) steps.push_back(id);
+    const auto duration = [](const Span& span) { return span.end - span.start; };
+    std::ranges::stable_sort(steps, std::greater{}, [&](StepId id) {
+        return std::abs(duration(measured.spans[id]) - duration(predicted.spans[id]));
+    });
+    steps.resize(std::min(count, steps.size()));
+    return steps;
+}
+
+} // namespace dovetail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <dovetail/model/measurement.hpp>
+#include <dovetail/model/schedule.hpp>
+#include <dovetail/model/verdict.hpp>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace dovetail {
+
+enum class MachineSource : std::uint8_t {
+    option,     ///< named on the command line
+    workload,   ///< named or held by the workload's file
+    cache,      ///< this computer's profile
+    calibrated, ///< the same, made just now
+    fallback,   ///< the default, for want of all those
+};
+
+/// What the plans ran on.
+struct Hardware {
+    std::string backend;
+    std::string device;
+    std::string driver;
+    int hardware_queues = 0;
+};
+
+/// What came of one scheduler under one memory limit.
+struct Result {
+    std::string scheduler; ///< with its options
+    Bytes memory_limit = unlimited_memory;
+    std::string refusal; ///< why there is no schedule, if there is none
+    Schedule schedule;
+    std::optional<Measurement> measurement;
+
+    /// Whether it has a verified plan.
+    bool sound() const { return refusal.empty() && schedule.findings.empty(); }
+    /// Whether that plan also gave the right data, if it ran.
+    bool ranked() const { return sound() && (!measurement || measurement->verified()); }
+    /// Whether it has a timeline, which a plan with a race has and a malformed one has not.
+    bool predicted() const;
+    /// The measured makespan if it ran, else the predicted one.
+    Micros time() const { return measurement ? measurement->makespan.median : schedule.predicted.makespan; }
+    /// The times of single steps, if they were measured.
+    const Trace* trace() const { return measurement && measurement->trace ? &*measurement->trace : nullptr; }
+};
+
+/// All that a command found. Every output format is a function of this.
+struct Report {
+    std::string version;
+    std::vector<std::string> arguments;
+    std::string workload;
+    Machine machine;
+    MachineSource machine_source = MachineSource::option;
+    std::optional<Hardware> hardware;
+    std::uint64_t iterations = 1;
+
+    bool comparison = false;
+    /// Not empty. After rank(), the first is the best, and the one that a report describes in detail.
+    std::vector<Result> results;
+    std::optional<Verdict> verdict; ///< on the first result
+};
+
+/// The fastest first, then those with findings or wrong data, then the refusals.
+void rank(std::vector<Result>& results);
+
+/// Whether the results are for several memory limits.
+bool is_sweep(const Report& report);
+
+/// Over `serial` under the same memory limit, if both are ranked.
+std::optional<double> speedup(const Report& report, const Result& result);
+
+/// `value` against `reference`: 0.02 if it is 2% more, and 0 if there is no reference.
+double relative_change(double value, double reference);
+
+/// Whether the step is a kernel that was priced from its flops and bytes and never timed.
+bool is_estimate(const Machine& machine, const Schedule& schedule, StepId step);
+std::size_t count_estimates(const Machine& machine, const Schedule& schedule);
+
+/// The steps whose measured duration differs most from the predicted one, the worst first.
+std::vector<StepId> most_mispredicted(const Timeline& predicted, const Timeline& measured, std::size_t count);
+
+} // namespace dovetail
