@@ -12,6 +12,8 @@ if(DOVETAIL_CUDA)
     endif()
     set(CMAKE_CUDA_STANDARD 20)
     enable_language(CUDA)
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20) # CMake knows this only from 3.25.2 on
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
     set(DOVETAIL_HAS_CUDA ON)
   endif()
 endif()

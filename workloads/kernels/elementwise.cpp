@@ -1,0 +1,111 @@
+#include <dovetail/workloads/kernels/catalogue.hpp>
+#include <dovetail/workloads/kernels/elementwise.hpp>
+#include <dovetail/workloads/kernels/usage.hpp>
+
+#include <array>
+#include <limits>
+
+// The loader picks a clone before ThreadSanitizer has started, which crashes it.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#define DOVETAIL_WIDEST_VECTORS [[gnu::target_clones("avx512f", "fma", "default")]]
+#else
+#define DOVETAIL_WIDEST_VECTORS
+#endif
+
+namespace dovetail::builtin {
+
+namespace {
+
+Demand demand_of(const Usage& usage, double flops_per_element) {
+    usage.expect_equal_shapes();
+    return {.flops = flops_per_element * static_cast<double>(usage.elements(0)), .traffic = usage.traffic()};
+}
+
+Demand saxpy_demand(const Workload& workload, const Op& op) {
+    const Usage usage(workload, op,
+                      {.forms = {{.reads = 1, .updates = 1}, {.reads = 2, .writes = 1}},
+                       .forms_in_words = "reads: [x] with updates: [y], or reads: [x, y] with writes: [z]",
+                       .arguments = {"a"},
+                       .element = sizeof(float),
+                       .divisible = true});
+    usage.expect_between("a", std::numeric_limits<float>::lowest(), std::numeric_limits<float>::max());
+    return demand_of(usage, 2);
+}
+
+Demand black_scholes_demand(const Workload& workload, const Op& op) {
+    const Usage usage(workload, op,
+                      {.forms = {{.reads = 3, .writes = 2}},
+                       .forms_in_words = "reads: [spot, strike, years] with writes: [call, put]",
+                       .arguments = {"rate", "volatility"},
+                       .element = sizeof(float),
+                       .divisible = true});
+    usage.expect_between("rate", -1, 1);
+    usage.expect_between("volatility", 0.001, 10);
+    // The logarithm, the exponential and the two error functions come to about 200 instructions, each a multiply-add.
+    return demand_of(usage, 400);
+}
+
+Demand polynomial_demand(const Workload& workload, const Op& op) {
+    const Usage usage(workload, op,
+                      {.forms = {{.reads = 1, .writes = 1}, {.updates = 1}},
+                       .forms_in_words = "reads: [x] with writes: [y], or updates: [x]",
+                       .arguments = {"iterations"},
+                       .element = sizeof(float),
+                       .divisible = true});
+    usage.expect_whole("iterations", 0, 1e7);
+    return demand_of(usage, 2.0 * Polynomial(op).iterations);
+}
+
+template <class Formula>
+void run_formula(const Op& op, Views views) {
+    sweep(ElementWise<Formula>(op, views));
+}
+
+/// Each value is one long chain of multiply-adds, so a core is busy only with this many side by side.
+constexpr std::size_t chains = 192;
+
+DOVETAIL_WIDEST_VECTORS void evaluate_side_by_side(const float* in, float* out, std::size_t count, int iterations) {
+    std::array<float, chains> x{};
+    std::array<float, chains> value{};
+    std::transform(in, in + count, x.begin(), Polynomial::held);
+    value.fill(1);
+    for (int i = 0; i < iterations; ++i) {
+#pragma GCC unroll 48
+        for (std::size_t chain = 0; chain < chains; ++chain) value[chain] = 1 - x[chain] * value[chain];
+    }
+    std::copy_n(value.begin(), count, out);
+}
+
+void run_polynomial(const Op& op, Views views) {
+    const ElementWise<Polynomial> pass(op, views);
+    const Shape shape = pass.shape();
+    for (std::size_t row = 0; row < shape.rows; ++row)
+        for (std::size_t column = 0; column < shape.columns; column += chains)
+            evaluate_side_by_side(&pass.in[0](row, column), &pass.out[0](row, column),
+                                  std::min(chains, shape.columns - column), pass.formula.iterations);
+}
+
+} // namespace
+
+Kernel saxpy() {
+    return {.summary = "y = a x + y on floats",
+            .demand = saxpy_demand,
+            .element = always<Element::float32>,
+            .run_on_cpu = run_formula<Saxpy>};
+}
+
+Kernel black_scholes() {
+    return {.summary = "prices of European calls and puts",
+            .demand = black_scholes_demand,
+            .element = always<Element::float32>,
+            .run_on_cpu = run_formula<BlackScholes>};
+}
+
+Kernel polynomial() {
+    return {.summary = "a polynomial of each float, bound by arithmetic",
+            .demand = polynomial_demand,
+            .element = always<Element::float32>,
+            .run_on_cpu = run_polynomial};
+}
+
+} // namespace dovetail::builtin
