@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <span>
 
 namespace dovetail {
 
@@ -29,8 +30,9 @@ std::string_view label_of(Fault fault) {
 
 Fact prediction_fact(const Report& report, const Schedule& schedule) {
     const std::string gap = format_percent(relative_change(schedule.predicted.makespan, schedule.bound.time));
-    std::string text = gap == "0%" ? "at the lower bound"
-                                   : fmt::format("{} above the lower bound of {}", gap, format_time(schedule.bound.time));
+    std::string text = gap == "0%"
+                           ? "at the lower bound"
+                           : fmt::format("{} above the lower bound of {}", gap, format_time(schedule.bound.time));
     if (!schedule.bound.reason.empty()) text += fmt::format(" ({})", schedule.bound.reason);
     if (report.iterations > 1) text = "per iteration, " + text;
     return {"Predicted", format_time(schedule.predicted.makespan), text};
@@ -51,8 +53,8 @@ Fact data_fact(const Measurement& measurement) {
 
 Fact iterations_fact(const Report& report, const Result& result) {
     const ResidentLoad load = resident_load(*result.schedule.workload, report.machine, result.schedule.plan);
-    std::string text = fmt::format("{} iterations at the {} time", report.iterations,
-                                   result.measurement ? "measured" : "predicted");
+    std::string text =
+        fmt::format("{} iterations at the {} time", report.iterations, result.measurement ? "measured" : "predicted");
     if (load.bytes > 0)
         text += fmt::format(", after a predicted {} to upload the {} that stay resident", format_time(load.time),
                             format_size(load.bytes));
@@ -111,7 +113,8 @@ Fact plan_fact(const Result& result) {
     const Schedule& schedule = result.schedule;
     std::set<StreamId> streams;
     for (const Step& step : schedule.plan.steps) streams.insert(step.stream);
-    std::string text = fmt::format("{} on {}", counted(schedule.plan.steps.size(), "op"), counted(streams.size(), "stream"));
+    std::string text =
+        fmt::format("{} on {}", counted(schedule.plan.steps.size(), "op"), counted(streams.size(), "stream"));
     if (schedule.plan.launch == Launch::graph) text += " as a graph";
     if (schedule.plan.chunks > 1) text += fmt::format(" in {} chunks", schedule.plan.chunks);
     text += ", by " + result.scheduler;
