@@ -82,19 +82,29 @@ Cells::Cells(const Workload& workload, std::span<const Access> more) {
     std::for_each(more.begin(), more.end(), note);
 
     const auto cells_of = [](const Grid& grid) { return (grid.columns.size() - 1) * (grid.lines.size() - 1); };
+    // A few tiles with many rows can describe more cells than memory holds.
+    std::size_t most_cells = std::size_t{1} << 23;
+    const auto afford = [&](BufferId buffer, Bytes cells) {
+        if (count_ + cells > most_cells)
+            workload.reject(workload.buffers[buffer], "is cut into too many pieces; use fewer tiles, with one pitch");
+    };
     for (const BufferId buffer : workload.buffers.ids()) {
         const Bytes size = workload.buffers[buffer].size;
         const Bytes one_line = std::max<Bytes>(size, 1);
         sort_unique(regions[buffer]);
         std::map<Bytes, Bytes> rows_by_pitch{{one_line, 0}};
+        most_cells += 2 * regions[buffer].size() + 1;
         Bytes runs = 0;
         for (const Region& region : regions[buffer]) {
-            runs += region.contiguous() ? 1 : region.rows;
-            if (!region.contiguous()) rows_by_pitch[region.pitch] += region.rows;
+            const Bytes rows = std::min<Bytes>(region.rows, index(no_id<CellId>)); // so that no sum overflows
+            runs += region.contiguous() ? 1 : rows;
+            if (!region.contiguous()) rows_by_pitch[region.pitch] += rows;
         }
         const auto commonest = std::max_element(rows_by_pitch.begin(), rows_by_pitch.end(),
                                                 [](const auto& a, const auto& b) { return a.second < b.second; });
+        afford(buffer, runs - commonest->second);
         Grid grid = cut(size, commonest->first, regions[buffer]);
+        afford(buffer, std::min<Bytes>(cells_of(grid), 2 * runs + 1));
         // Ragged tiles can make a grid larger than cutting at every row would be.
         if (cells_of(grid) > 2 * runs + 1) grid = cut(size, one_line, regions[buffer]);
         grid.first_cell = static_cast<std::uint32_t>(count_);

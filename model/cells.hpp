@@ -14,6 +14,7 @@ enum class CellId : std::uint32_t {};
 class Cells {
 public:
     /// Cuts along the workload's accesses and `more`. A whole buffer is always a union of cells.
+    /// Throws InputError if that takes millions of cells more than there are regions.
     explicit Cells(const Workload& workload, std::span<const Access> more = {});
 
     std::size_t count() const { return count_; }

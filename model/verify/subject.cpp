@@ -1,0 +1,55 @@
+#include <dovetail/model/dependencies.hpp>
+#include <dovetail/model/verify/subject.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace dovetail::verification {
+
+Subject::Subject(const Workload& its_workload, const Machine& its_machine, const Plan& its_plan)
+    : workload(its_workload), machine(its_machine), plan(its_plan), position(workload.ops.size()),
+      step_of(workload.ops.size()) {
+    if (plan.literal) order = written_order(workload);
+    else
+        for (const OpId op : workload.ops.ids()) order.push_back(op);
+    for (std::uint32_t at = 0; at < order.size(); ++at) position[order[at]] = at;
+    for (const StepId id : plan.steps.ids())
+        if (plan.steps[id].op != no_id<OpId>) step_of[plan.steps[id].op] = id;
+}
+
+std::string Subject::name(StepId step) const {
+    const std::string quoted = fmt::format("'{}'", step_name(workload, plan.steps[step]));
+    return plan.steps[step].op == no_id<OpId> ? fmt::format("{} (step {})", quoted, index(step)) : quoted;
+}
+
+std::string Subject::bytes_of(BufferId buffer, std::span<const Region> regions) const {
+    constexpr std::size_t most_listed = 3;
+    const std::size_t listed = std::min(regions.size(), most_listed);
+    std::string text;
+    for (std::size_t at = 0; at < listed; ++at) text += (at > 0 ? " and " : "") + describe(regions[at]);
+    if (listed < regions.size()) text += fmt::format(" and {} more parts", regions.size() - listed);
+    return fmt::format("{} of '{}'", text, workload.buffers[buffer].name);
+}
+
+std::string Subject::in_memory_of(DeviceId device) const {
+    return device == host_device ? "in host memory" : "on " + machine.devices[device].name;
+}
+
+std::string Subject::cure_by_edge(StepId from, StepId to) const {
+    const OpId first = plan.steps[from].op;
+    const OpId second = plan.steps[to].op;
+    if (!plan.literal || first == no_id<OpId> || second == no_id<OpId>)
+        return fmt::format("{} {} {} {}", from < to ? "make" : "issue", name(to), from < to ? "wait for" : "after",
+                           name(from));
+    return fmt::format("add `after: [{}]` to {}{}", yaml_name(workload.ops[first].name), name(to),
+                       workload.ops[second].after.empty() ? "" : ", in the list that it already has");
+}
+
+std::string yaml_name(const std::string& name) {
+    const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.'; };
+    return std::all_of(name.begin(), name.end(), plain) ? name : fmt::format("{:?}", name);
+}
+
+} // namespace dovetail::verification

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <dovetail/model/cells.hpp>
+#include <dovetail/model/verify/subject.hpp>
+
+namespace dovetail::verification {
+
+/// Which value a cell holds. A later value of the sequential run compares greater.
+enum class Version : std::uint32_t { none, first };
+
+/// What the sequential run would find in each cell.
+class Versions {
+public:
+    Versions(const Subject& subject, const Cells& cells);
+
+    Version written_by(OpId op) const { return Version{subject_.position[op] + first_written}; }
+    /// The step that computes a version; none for a version that no op writes.
+    StepId author(Version version) const;
+
+    Version at_start(BufferId buffer) const { return starts_[buffer] == no_id<DeviceId> ? Version::none : Version::first; }
+    Version before(OpId op, BufferId buffer, CellId cell) const;
+    Version at_end(BufferId buffer, CellId cell) const;
+
+    /// No id for a buffer without a value at that time.
+    DeviceId starts_on(BufferId buffer) const { return starts_[buffer]; }
+    DeviceId ends_on(BufferId buffer) const { return ends_[buffer]; }
+
+private:
+    static constexpr std::uint32_t first_written = 2;
+
+    const Subject& subject_;
+    IdVector<BufferId, DeviceId> starts_;
+    IdVector<BufferId, DeviceId> ends_;
+    IdVector<CellId, std::vector<Version>> written_; ///< rising
+};
+
+} // namespace dovetail::verification
