@@ -47,8 +47,10 @@ void ArenaCheck::begin(BlockId id) {
     life.replaced.erase(std::unique(life.replaced.begin(), life.replaced.end()), life.replaced.end());
     std::erase_if(life.replaced, [&](BlockId old) {
         const bool both_live = old == id || block.preloaded || subject_.plan.blocks[old].kept;
-        if (both_live) report_overlap(old, id);
-        else lives_[old].replaced_by = id;
+        if (both_live)
+            report_overlap(old, id);
+        else
+            lives_[old].replaced_by = id;
         return both_live;
     });
 }
@@ -108,14 +110,14 @@ bool ArenaCheck::reports_unordered_use(BlockId replaced, BlockId block, StepId s
 
 void ArenaCheck::report_overlap(BlockId old_block, BlockId new_block) {
     const Block& block = subject_.plan.blocks[old_block];
-    findings_.push_back({.fault = old_block == new_block ? Fault::malformed : Fault::race,
-                         .buffer = block.buffer,
-                         .region = block.region,
-                         .message = old_block == new_block
-                                        ? fmt::format("{} has extents that overlap", name(old_block))
-                                        : fmt::format("{} and {} share addresses {} while both are in use",
-                                                      name(old_block), name(new_block),
-                                                      subject_.in_memory_of(block.device))});
+    findings_.push_back(
+        {.fault = old_block == new_block ? Fault::malformed : Fault::race,
+         .buffer = block.buffer,
+         .region = block.region,
+         .message = old_block == new_block
+                        ? fmt::format("{} has extents that overlap", name(old_block))
+                        : fmt::format("{} and {} share addresses {} while both are in use", name(old_block),
+                                      name(new_block), subject_.in_memory_of(block.device))});
 }
 
 std::string ArenaCheck::name(BlockId id) const {

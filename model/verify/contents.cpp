@@ -30,7 +30,8 @@ void Contents::visit(StepId id) {
     const Step& step = subject_.plan.steps[id];
     if (step.moves_value())
         for (std::size_t at = 0; at < step.operands.size(); at += 2) move(id, step.operands[at], step.operands[at + 1]);
-    else compute(id);
+    else
+        compute(id);
 
     for (const Operand& operand : step.operands) {
         const BlockId block = operand.block;
@@ -55,8 +56,10 @@ void Contents::compute(StepId id) {
         for (const CellId cell : touched_) {
             // Outputs that overlap must be one memory, or each would keep a result of its own.
             const Result before = std::exchange(results_[cell], {id, operand.block});
-            if (before.step != id) write(id, operand, place_of(operand, cell), versions_.written_by(step.op));
-            else if (before.block != operand.block) note({id, id, spot_of(operand, cell), Hazard::write_after_write});
+            if (before.step != id)
+                write(id, operand, place_of(operand, cell), versions_.written_by(step.op));
+            else if (before.block != operand.block)
+                note({id, id, spot_of(operand, cell), Hazard::write_after_write});
         }
     }
 }
@@ -113,8 +116,8 @@ bool Contents::comes_late(StepId step, Spot spot, const Place& place, Version ve
 void Contents::expect(StepId reader, Spot spot, Place& place, Version wanted) {
     const bool right = place.version == wanted && (wanted != Version::none || place.miss != no_miss);
     if (right || evidence_.misses.size() >= most_noted) return;
-    const bool carried = wanted != Version::none && place.writer != no_id<StepId> &&
-                         subject_.plan.steps[place.writer].moves_value();
+    const bool carried =
+        wanted != Version::none && place.writer != no_id<StepId> && subject_.plan.steps[place.writer].moves_value();
     evidence_.misses.push_back({.reader = reader,
                                 .spot = spot,
                                 .found = place.version,
@@ -169,7 +172,8 @@ std::vector<Contents::Place>& Contents::places_of(BlockId id) {
         throw TooFinelyCut("the plan's blocks hold too many pieces of their buffers at once to verify");
     places.reserve(in_block_.size());
     for (const CellId cell : in_block_) {
-        const bool resident = block.kept && start == host_device && versions_.at_end(block.buffer, cell) == Version::first;
+        const bool resident =
+            block.kept && start == host_device && versions_.at_end(block.buffer, cell) == Version::first;
         const bool filled = block.preloaded && (start == block.device || resident);
         places.push_back({.cell = cell, .version = filled ? Version::first : Version::none});
     }

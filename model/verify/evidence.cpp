@@ -129,7 +129,8 @@ private:
                        : fmt::format("{} brings {} there, not {}", subject_.name(miss.carrier), found, wanted);
         }
         if (miss.found == Version::none)
-            return fmt::format("{} is not {} there{}", wanted, miss.spot.memory == host_device ? "downloaded" : "uploaded",
+            return fmt::format("{} is not {} there{}", wanted,
+                               miss.spot.memory == host_device ? "downloaded" : "uploaded",
                                miss.reader == no_id<StepId> ? "" : " first");
         return fmt::format("that memory holds {}, not {}", value(miss.found), wanted);
     }
@@ -154,15 +155,16 @@ private:
         if (regions.size() > 1) text += " and the same for each other part";
         if (author != no_id<StepId>) text += " after " + subject_.name(author);
         if (miss.reader != no_id<StepId>)
-            return fmt::format("{}{} before {}", text, author == no_id<StepId> ? "" : " and", subject_.name(miss.reader));
+            return fmt::format("{}{} before {}", text, author == no_id<StepId> ? "" : " and",
+                               subject_.name(miss.reader));
         return fmt::format("{}, or give '{}' `ends: none` if nothing needs it", text, buffer.name);
     }
 
     static std::string yaml_slice(const Buffer& buffer, const Region& region) {
         if (region.bytes() == buffer.size) return yaml_name(buffer.name);
-        const std::string tile = region.contiguous()
-                                     ? fmt::format("size: {}", region.bytes())
-                                     : fmt::format("size: {}, rows: {}, pitch: {}", region.size, region.rows, region.pitch);
+        const std::string tile =
+            region.contiguous() ? fmt::format("size: {}", region.bytes())
+                                : fmt::format("size: {}, rows: {}, pitch: {}", region.size, region.rows, region.pitch);
         return fmt::format("{{buffer: {}, offset: {}, {}}}", yaml_name(buffer.name), region.offset, tile);
     }
 

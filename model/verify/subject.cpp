@@ -11,7 +11,8 @@ namespace dovetail::verification {
 Subject::Subject(const Workload& its_workload, const Machine& its_machine, const Plan& its_plan)
     : workload(its_workload), machine(its_machine), plan(its_plan), position(workload.ops.size()),
       step_of(workload.ops.size()) {
-    if (plan.literal) order = written_order(workload);
+    if (plan.literal)
+        order = written_order(workload);
     else
         for (const OpId op : workload.ops.ids()) order.push_back(op);
     for (std::uint32_t at = 0; at < order.size(); ++at) position[order[at]] = at;

@@ -17,7 +17,9 @@ public:
     /// The step that computes a version; none for a version that no op writes.
     StepId author(Version version) const;
 
-    Version at_start(BufferId buffer) const { return starts_[buffer] == no_id<DeviceId> ? Version::none : Version::first; }
+    Version at_start(BufferId buffer) const {
+        return starts_[buffer] == no_id<DeviceId> ? Version::none : Version::first;
+    }
     Version before(OpId op, BufferId buffer, CellId cell) const;
     Version at_end(BufferId buffer, CellId cell) const;
 
