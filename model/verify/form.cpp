@@ -179,6 +179,9 @@ private:
 
 std::vector<Finding> check_form(const Workload& workload, const Machine& machine, const Plan& plan) {
     const Form form(workload, machine, plan);
+    // The claim changes which sequential run the plan is held to.
+    if (plan.literal && !workload.has_streams())
+        return {{.message = "the plan claims to be a hand-written schedule, but no op has a stream"}};
     std::vector<Finding> findings;
     for (const BlockId id : plan.blocks.ids())
         if (const Flaw flaw = form.of_block(plan.blocks[id]); !flaw.empty())
