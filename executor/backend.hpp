@@ -13,11 +13,14 @@ namespace dovetail {
 /// Each buffer's place in host memory. Buffers that start or end on a device have one too, for loading and checking.
 using HostBuffers = IdVector<BufferId, std::span<std::byte>>;
 
-/// A plan made ready: memory allocated, code loaded, threads or graph built.
+/// A plan made ready: memory allocated, threads or graph built. The executions of one back end share its
+/// streams and device memory, so run one at a time, and load() again after another has run.
 class Execution {
 public:
     virtual ~Execution() = default;
 
+    /// Overwrites the device's memory, so that what an earlier run left there cannot hide a missing copy.
+    virtual void wipe() = 0;
     /// Copies the preloaded blocks from the host buffers. Not part of a run's time.
     virtual void load() = 0;
     /// Runs the plan once. Gives the wall time from the first call until the host has seen the last step end.
@@ -31,6 +34,7 @@ public:
 struct DeviceInfo {
     std::string name;   ///< "NVIDIA H100 80GB HBM3"
     std::string driver; ///< empty for the CPU
+    Bytes memory = 0;
     Bytes free_memory = 0;
     int hardware_queues = 0; ///< that streams share; 0 where there is no such limit
 };
@@ -40,6 +44,7 @@ public:
     virtual ~Backend() = default;
 
     virtual std::string name() const = 0;
+    /// What to plan for.
     virtual Launch launch() const = 0;
     virtual DeviceInfo device() const = 0;
 
@@ -47,7 +52,7 @@ public:
     virtual std::shared_ptr<std::byte> allocate_host(Bytes size, HostMemory memory) = 0;
 
     /// The arguments, and the back end, must outlive the result. Every device of the plan maps to the back end's one.
-    /// Preparing may run the plan to warm it up, and so change the host buffers: fill them afterwards.
+    /// It is launched as the plan says. Preparing leaves the host buffers alone, and the first run may still load code.
     virtual std::unique_ptr<Execution> prepare(const Workload& workload, const Machine& machine, const Plan& plan,
                                                const KernelLibrary& kernels, const HostBuffers& host) = 0;
 };

@@ -11,14 +11,14 @@ void check_cuda(cudaError_t status, std::string_view doing) {
     throw DeviceError(fmt::format("CUDA failed while {}: {}", doing, cudaGetErrorString(status)));
 }
 
-CudaStream::CudaStream(std::span<std::byte> workspace) : workspace_(workspace) {
+CudaStream::CudaStream(std::span<std::byte> workspace) : workspace_(workspace), owned_(true) {
     check_cuda(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking), "creating a stream");
 }
 
 CudaStream::~CudaStream() {
     cudaStreamSynchronize(handle_);
     states_.clear();
-    cudaStreamDestroy(handle_);
+    if (owned_) cudaStreamDestroy(handle_);
 }
 
 } // namespace dovetail

@@ -20,6 +20,8 @@ void check_cuda(cudaError_t status, std::string_view doing);
 class CudaStream {
 public:
     explicit CudaStream(std::span<std::byte> workspace = {});
+    /// Works on a stream that someone else owns.
+    CudaStream(cudaStream_t borrowed, std::span<std::byte> workspace) : handle_(borrowed), workspace_(workspace) {}
     CudaStream(const CudaStream&) = delete;
     CudaStream& operator=(const CudaStream&) = delete;
     ~CudaStream();
@@ -39,6 +41,7 @@ public:
 private:
     cudaStream_t handle_ = nullptr;
     std::span<std::byte> workspace_;
+    bool owned_ = false;
     std::map<std::type_index, std::shared_ptr<void>> states_;
 };
 

@@ -1,0 +1,170 @@
+#include <dovetail/executor/addresses.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+namespace dovetail {
+
+namespace {
+
+constexpr Bytes page = 4 * KiB;
+constexpr Bytes device_alignment = 256;
+/// Bare copies take turns through this much memory, which is more than a CPU's cache holds.
+constexpr Bytes scratch_ring = 512 * MiB;
+
+bool is_bare(const Step& step) {
+    return step.operands.empty() && step.kind != OpKind::kernel && !runs_on_host_thread(step.kind);
+}
+
+View plain(std::byte* data, Bytes size) {
+    return {data, size, 1, size};
+}
+
+} // namespace
+
+void copy_on_host(const Transfer& transfer) {
+    const auto& [from, to] = transfer;
+    for (Bytes row = 0; row < to.rows && to.size > 0; ++row)
+        std::memmove(to.data + row * to.pitch, from.data + row * from.pitch, to.size);
+}
+
+View view_of(std::span<std::byte> buffer, const Region& region) {
+    return {buffer.data() + region.offset, region.size, region.rows, region.rows == 1 ? region.size : region.pitch};
+}
+
+std::shared_ptr<std::byte> allocate_pageable(Bytes size) {
+    void* memory = std::aligned_alloc(page, round_up(std::max<Bytes>(size, 1), page));
+    if (memory == nullptr) throw DeviceError(fmt::format("cannot allocate {} of host memory", format_size(size)));
+    return {static_cast<std::byte*>(memory), [](std::byte* data) { std::free(data); }};
+}
+
+std::shared_ptr<std::byte> SharedMemory::get(Bytes size) {
+    std::shared_ptr<std::byte> memory = memory_.lock();
+    if (size == 0 || (memory && size <= size_)) return memory;
+    memory = allocate_(size);
+    memory_ = memory;
+    size_ = size;
+    return memory;
+}
+
+Addresses::Addresses(const Workload& workload, const Machine& machine, const Plan& plan, HostBuffers host,
+                     Memories& memories)
+    : plan_(plan), host_(std::move(host)) {
+    place_blocks(machine);
+    place_workspaces(workload);
+    place_bare_copies(memories);
+    device_ = memories.device.get(device_size_);
+}
+
+Bytes Addresses::reserve(Bytes size) {
+    return std::exchange(device_size_, device_size_ + round_up(size, device_alignment));
+}
+
+void Addresses::place_blocks(const Machine& machine) {
+    IdVector<DeviceId, Bytes> arenas;
+    for (const DeviceId device : machine.devices.ids())
+        arenas.add(machine.devices[device].alignment == 0 ? 0 : reserve(plan_.arena_size(device)));
+    for (const Block& block : plan_.blocks) {
+        const bool addressed = machine.devices[block.device].alignment != 0 && !block.extents.empty();
+        block_offsets_.add(addressed ? arenas[block.device] + block.extents.front().offset
+                                     : reserve(block.region.bytes()));
+    }
+}
+
+void Addresses::place_workspaces(const Workload& workload) {
+    workspaces_.resize(plan_.stream_count());
+    for (const Step& step : plan_.steps) {
+        if (step.kind != OpKind::kernel || step.device == host_device) continue;
+        Bytes& size = workspaces_[step.stream].size;
+        size = std::max(size, workload.ops[step.op].demand.workspace);
+    }
+    for (Extent& workspace : workspaces_) workspace.offset = reserve(workspace.size);
+}
+
+void Addresses::place_bare_copies(Memories& memories) {
+    scratch_offsets_.resize(plan_.steps.size());
+    Bytes next = 0, pinned = 0, pageable = 0, sources = 0, targets = 0;
+    for (const StepId id : plan_.steps.ids()) {
+        const Step& step = plan_.steps[id];
+        if (!is_bare(step)) continue;
+        if (next + step.bytes > scratch_ring) next = 0;
+        scratch_offsets_[id] = next;
+        next += round_up(step.bytes, device_alignment);
+        if (step.kind != OpKind::d2h) targets = std::max(targets, next);
+        if (step.kind == OpKind::d2h || step.kind == OpKind::d2d) sources = std::max(sources, next);
+        if (step.kind == OpKind::h2d || step.kind == OpKind::d2h) {
+            Bytes& on_host = step.memory == HostMemory::pageable ? pageable : pinned;
+            on_host = std::max(on_host, next);
+        }
+    }
+    scratch_source_ = reserve(sources);
+    scratch_target_ = reserve(targets);
+    pinned_ = memories.pinned.get(pinned);
+    pageable_ = memories.pageable.get(pageable);
+    // Pages that were never written all map to one page of zeros, which copies faster than real data.
+    if (pageable > 0) std::memset(pageable_.get(), 1, pageable);
+}
+
+std::span<std::byte> Addresses::workspace(StreamId stream) const {
+    return device_memory().subspan(workspaces_[stream].offset, workspaces_[stream].size);
+}
+
+View Addresses::view(const Operand& operand) const {
+    const Access& access = operand.access;
+    if (operand.block == no_id<BlockId>) return view_of(host_[access.buffer], access.region);
+    return view_of(device_memory().subspan(block_offsets_[operand.block]),
+                   packed_within(plan_.blocks[operand.block].region, access.region));
+}
+
+std::vector<View> Addresses::views(StepId step) const {
+    std::vector<View> result;
+    for (const Operand& operand : plan_.steps[step].operands) {
+        View place = view(operand);
+        // Packing may have merged the rows, but kernels read their shape from the view.
+        const Region& region = operand.access.region;
+        if (place.rows != region.rows) place = {place.data, region.size, region.rows, region.size};
+        result.push_back(place);
+    }
+    return result;
+}
+
+std::vector<Transfer> Addresses::transfers(StepId id) const {
+    const Step& step = plan_.steps[id];
+    if (is_bare(step)) {
+        std::byte* on_host = (step.memory == HostMemory::pageable ? pageable_ : pinned_).get();
+        std::byte* from = step.kind == OpKind::h2d ? on_host : device_.get() + scratch_source_;
+        std::byte* to = step.kind == OpKind::d2h ? on_host : device_.get() + scratch_target_;
+        return {{plain(from + scratch_offsets_[id], step.bytes), plain(to + scratch_offsets_[id], step.bytes)}};
+    }
+    const std::vector<View> places = views(id);
+    if (step.kind == OpKind::memset) return {{{}, places.front()}};
+    std::vector<Transfer> pieces;
+    for (std::size_t at = 0; at + 1 < places.size(); at += 2) pieces.push_back({places[at], places[at + 1]});
+    return pieces;
+}
+
+Transfer Addresses::load(BlockId id) const {
+    const Block& block = plan_.blocks[id];
+    const Region& region = block.region;
+    return {view_of(host_[block.buffer], region),
+            {device_.get() + block_offsets_[id], region.size, region.rows, region.size}};
+}
+
+std::vector<Transfer> Addresses::loads() const {
+    std::vector<Transfer> result;
+    for (const BlockId id : plan_.blocks.ids())
+        if (plan_.blocks[id].preloaded) result.push_back(load(id));
+    return result;
+}
+
+std::vector<Transfer> Addresses::unloads() const {
+    std::vector<Transfer> result;
+    for (const BlockId id : plan_.blocks.ids())
+        if (plan_.blocks[id].kept) result.push_back({load(id).to, load(id).from});
+    return result;
+}
+
+} // namespace dovetail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <dovetail/executor/backend.hpp>
+
+#include <vector>
+
+namespace dovetail {
+
+/// Two places of one shape.
+struct Transfer {
+    View from;
+    View to;
+};
+
+void copy_on_host(const Transfer& transfer);
+
+View view_of(std::span<std::byte> buffer, const Region& region);
+
+/// Ordinary memory, page-aligned and uninitialised. Throws DeviceError if there is not enough.
+std::shared_ptr<std::byte> allocate_pageable(Bytes size);
+
+/// Hands the same memory to all who hold it at once, for as long as it is large enough.
+class SharedMemory {
+public:
+    explicit SharedMemory(std::function<std::shared_ptr<std::byte>(Bytes)> allocate) : allocate_(std::move(allocate)) {}
+    std::shared_ptr<std::byte> get(Bytes size);
+
+private:
+    std::function<std::shared_ptr<std::byte>(Bytes)> allocate_;
+    std::weak_ptr<std::byte> memory_;
+    Bytes size_ = 0;
+};
+
+/// What a back end lends to its executions.
+struct Memories {
+    SharedMemory device;
+    SharedMemory pinned;
+    SharedMemory pageable{allocate_pageable};
+};
+
+/// Where each operand of a plan lies. One allocation holds every device's arena and workspaces, and the scratch memory
+/// that copies of a bare size move.
+class Addresses {
+public:
+    Addresses(const Workload& workload, const Machine& machine, const Plan& plan, HostBuffers host, Memories& memories);
+
+    std::span<std::byte> device_memory() const { return {device_.get(), device_size_}; }
+    std::span<std::byte> workspace(StreamId stream) const;
+
+    std::vector<View> views(StepId step) const;
+    /// The pieces of a copy. A memset has only their targets.
+    std::vector<Transfer> transfers(StepId step) const;
+    /// Of the preloaded blocks, from the host buffers.
+    std::vector<Transfer> loads() const;
+    /// Of the kept blocks, to the host buffers.
+    std::vector<Transfer> unloads() const;
+
+private:
+    Bytes reserve(Bytes size);
+    void place_blocks(const Machine& machine);
+    void place_workspaces(const Workload& workload);
+    void place_bare_copies(Memories& memories);
+    View view(const Operand& operand) const;
+    Transfer load(BlockId block) const;
+
+    const Plan& plan_;
+    HostBuffers host_;
+    Bytes device_size_ = 0;
+    IdVector<BlockId, Bytes> block_offsets_;
+    IdVector<StreamId, Extent> workspaces_;
+    /// A bare copy has the same offset in each scratch area.
+    IdVector<StepId, Bytes> scratch_offsets_;
+    Bytes scratch_source_ = 0;
+    Bytes scratch_target_ = 0;
+    std::shared_ptr<std::byte> device_;
+    std::shared_ptr<std::byte> pinned_;
+    std::shared_ptr<std::byte> pageable_;
+};
+
+} // namespace dovetail

@@ -1,0 +1,112 @@
+#include <dovetail/executor/cuda/copy.hpp>
+#include <dovetail/executor/cuda/execution.hpp>
+#include <dovetail/executor/cuda/tracer.hpp>
+
+namespace dovetail {
+
+namespace {
+
+using Graph = std::shared_ptr<CUgraphExec_st>;
+
+class CudaExecution final : public Execution {
+public:
+    CudaExecution(const Job& job, Addresses addresses, Gpu& gpu)
+        : job_(job), device_(gpu.ordinal), addresses_(std::move(addresses)), loads_(addresses_.loads()),
+          calls_(job, addresses_, gpu) {
+        if (job.plan.launch == Launch::streams) return;
+        calls_.warm_up();
+        graph_ = build_graph(nullptr);
+    }
+
+    void wipe() override {
+        const OnDevice current(device_);
+        const std::span<std::byte> memory = addresses_.device_memory();
+        if (!memory.empty()) enqueue_memset({memory.data(), memory.size()}, 0xFF, calls_.origin());
+        check_cuda(cudaStreamSynchronize(calls_.origin()), "setting memory");
+    }
+
+    void load() override { copy_now(loads_); }
+    void unload() override { copy_now(addresses_.unloads()); }
+
+    Micros run() override {
+        const OnDevice current(device_);
+        return timed_run(graph_, nullptr);
+    }
+
+    Trace trace() override {
+        const OnDevice current(device_);
+        if (const auto tracer = cupti_works_ ? make_cupti_tracer(job_.plan) : nullptr)
+            if (auto timeline = traced_run(*tracer)) return {std::move(*timeline), "cupti"};
+        cupti_works_ = false;
+        return {*traced_run(*make_event_tracer(job_.machine, job_.plan)), "events"};
+    }
+
+private:
+    void copy_now(std::span<const Transfer> transfers) {
+        if (transfers.empty()) return;
+        const OnDevice current(device_);
+        for (const Transfer& transfer : transfers) enqueue_copy(transfer, calls_.origin());
+        check_cuda(cudaStreamSynchronize(calls_.origin()), "copying");
+    }
+
+    Graph build_graph(CallObserver* observer) {
+        const std::shared_ptr<CUgraph_st> captured(calls_.capture(observer), cudaGraphDestroy);
+        cudaGraphExec_t handle = nullptr;
+        check_cuda(cudaGraphInstantiate(&handle, captured.get()), "building the graph");
+        Graph graph(handle, cudaGraphExecDestroy);
+        check_cuda(cudaGraphUpload(handle, calls_.origin()), "uploading the graph");
+        check_cuda(cudaStreamSynchronize(calls_.origin()), "uploading the graph");
+        return graph;
+    }
+
+    Micros timed_run(const Graph& graph, CallObserver* observer) {
+        calls_.start_clock();
+        try {
+            if (graph) {
+                check_cuda(cudaGraphLaunch(graph.get(), calls_.origin()), "launching the graph");
+                check_cuda(cudaStreamSynchronize(calls_.origin()), "running the plan");
+            } else {
+                calls_.issue(observer);
+                calls_.wait();
+            }
+        } catch (...) {
+            calls_.drain();
+            throw;
+        }
+        const Micros makespan = calls_.elapsed();
+        calls_.rethrow_failure();
+        return makespan;
+    }
+
+    std::optional<Timeline> traced_run(Tracer& tracer) {
+        const Graph graph = graph_ ? build_graph(&tracer) : nullptr;
+        // A tracer sets itself up in its first run, and a graph in its first launch. Short runs would show that.
+        constexpr Micros long_run = 200e3;
+        Micros makespan = 0;
+        for (int round = 0; round < 2 && makespan < long_run; ++round) {
+            tracer.start(calls_.origin());
+            makespan = timed_run(graph, &tracer);
+        }
+        auto spans = tracer.spans();
+        if (!spans) return std::nullopt;
+        for (const StepId id : spans->ids())
+            if (job_.plan.steps[id].device == host_device) (*spans)[id] = calls_.host_span(id);
+        return Timeline{std::move(*spans), makespan};
+    }
+
+    Job job_;
+    int device_;
+    Addresses addresses_;
+    std::vector<Transfer> loads_;
+    Calls calls_;
+    Graph graph_;
+    bool cupti_works_ = true;
+};
+
+} // namespace
+
+std::unique_ptr<Execution> prepare_on_gpu(const Job& job, Addresses addresses, Gpu& gpu) {
+    return std::make_unique<CudaExecution>(job, std::move(addresses), gpu);
+}
+
+} // namespace dovetail

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <dovetail/executor/cuda/gpu.hpp>
+#include <dovetail/executor/host_work.hpp>
+
+namespace dovetail {
+
+/// The card must be the current device.
+std::unique_ptr<Execution> prepare_on_gpu(const Job& job, Addresses addresses, Gpu& gpu);
+
+} // namespace dovetail

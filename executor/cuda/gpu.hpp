@@ -1,0 +1,40 @@
+#pragma once
+
+#include <dovetail/executor/addresses.hpp>
+#include <dovetail/executor/cuda/resources.hpp>
+#include <dovetail/executor/cuda/staging.hpp>
+
+#include <deque>
+
+namespace dovetail {
+
+/// Makes a device the calling thread's current one for a while, and then puts back the application's choice.
+class OnDevice {
+public:
+    explicit OnDevice(int device) {
+        check_cuda(cudaGetDevice(&before_), "asking for the current device");
+        check_cuda(cudaSetDevice(device), "selecting the device");
+    }
+    OnDevice(const OnDevice&) = delete;
+    OnDevice& operator=(const OnDevice&) = delete;
+    ~OnDevice() { cudaSetDevice(before_); }
+
+private:
+    int before_ = 0;
+};
+
+/// What the executions on one card share.
+struct Gpu {
+    int ordinal = 0;
+    Memories memories{SharedMemory(allocate_on_gpu), SharedMemory(allocate_pinned)};
+    /// Every plan takes its streams from the front, so that they get the same hardware queues in every plan.
+    std::deque<CudaStream> streams;
+    std::unique_ptr<Stager> stager;
+
+    cudaStream_t stream(std::size_t number) {
+        while (streams.size() <= number) streams.emplace_back();
+        return streams[number].handle();
+    }
+};
+
+} // namespace dovetail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <dovetail/model/measurement.hpp>
+#include <dovetail/model/progress.hpp>
+
+#include <span>
+
+namespace dovetail {
+
+/// Does something once and gives the time that counts.
+using Trial = std::function<Micros()>;
+
+/// When a trial has been run often enough.
+struct Patience {
+    double precision = 0.002; ///< the standard error of the median, as a fraction of it
+    std::size_t least_rounds = 9;
+    Micros budget = 1e6; ///< for each trial, after which three rounds will do
+};
+
+/// Runs the trials in turn, so that a change in the host's load falls on all alike, until each has settled.
+std::vector<Samples> sample_in_turn(std::span<const Trial> trials, const Patience& patience = {},
+                                    const Progress& progress = ignore_progress);
+
+} // namespace dovetail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <dovetail/executor/backend.hpp>
+
+#include <vector>
+
+namespace dovetail {
+
+/// A workload's host buffers, filled with random input that its kernels accept.
+class TestData {
+public:
+    TestData(Backend& backend, const Workload& workload, const KernelLibrary& kernels, std::uint64_t seed);
+
+    const HostBuffers& buffers() const { return buffers_; }
+    /// Whether a kernel takes only certain input, so that a run cannot start from the outputs of the last.
+    bool is_conditioned() const { return conditioned_; }
+
+    /// Takes what the buffers hold now as the input. The constructor has done so for the random data.
+    void keep_as_input();
+    /// Puts the input back wherever a run may have changed it.
+    void restore_input();
+
+    /// Takes what the buffers hold now as the right result.
+    void keep_as_expected();
+    /// Fills in the measurement's wrong_data and checked_bytes.
+    void check(Measurement& measurement) const;
+
+private:
+    /// A buffer that a run may change.
+    struct Changing {
+        BufferId buffer{};
+        std::vector<Region> results; ///< the bytes that must end with a value
+        std::shared_ptr<std::byte> input;
+        std::shared_ptr<std::byte> expected;
+    };
+
+    void allocate(Backend& backend);
+    void fill(const KernelLibrary& kernels, std::uint64_t seed);
+    void find_changing();
+    void keep(std::shared_ptr<std::byte>& copy, BufferId buffer) const;
+
+    const Workload& workload_;
+    std::vector<std::shared_ptr<std::byte>> slabs_;
+    HostBuffers buffers_;
+    IdVector<BufferId, Element> elements_;
+    std::vector<Changing> changing_;
+    bool conditioned_ = false;
+};
+
+} // namespace dovetail
