@@ -1,0 +1,38 @@
+#include <dovetail/workloads/load.hpp>
+#include <dovetail/workloads/machine_reader.hpp>
+#include <dovetail/workloads/op_reader.hpp>
+#include <dovetail/workloads/shipped.hpp>
+#include <dovetail/workloads/text.hpp>
+
+namespace dovetail {
+
+namespace {
+constexpr unsigned workload_format_version = 1;
+}
+
+WorkloadFile parse_workload(std::string_view text, const std::string& file, const Settings& settings) {
+    const yaml::Document document(text, file);
+    const yaml::Node& root = document.root();
+    if (!root.is_map())
+        root.reject("a workload is a map with a list of 'ops'; 'dovetail import' converts other formats");
+    root.check_version(workload_format_version);
+    root.allow_keys({"version", "name", "description", "params", "machine", "buffers", "ops"}, "a workload");
+    Scope scope(root, settings);
+
+    WorkloadFile result{{.name = std::filesystem::path(file).stem().string(), .file = file}};
+    if (const yaml::Node* name = root.find("name")) result.workload.name = scope.name(*name);
+    if (const yaml::Node* description = root.find("description")) result.description = trimmed(description->text());
+    if (const yaml::Node* machine = root.find("machine")) result.machine = read_machine(*machine, scope);
+
+    BufferReader buffers(result.workload, scope);
+    if (const yaml::Node* list = root.find("buffers")) buffers.read(*list);
+    read_ops(root.require("ops", "a workload"), scope, buffers, result.workload);
+    return result;
+}
+
+WorkloadFile load_workload(const std::string& name_or_path, const Settings& settings) {
+    const Source source = find_source(Config::workload, name_or_path);
+    return parse_workload(source.bytes, source.file, settings);
+}
+
+} // namespace dovetail
