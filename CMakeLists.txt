@@ -25,6 +25,7 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 include(cmake/Cuda.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Rooms.cmake)
 
 foreach(room model scheduler executor workloads report cli)

@@ -14,8 +14,7 @@ namespace dovetail {
 namespace {
 
 struct ShippedFile {
-    Config kind;
-    std::string_view name;
+    std::string_view path;
     std::string_view bytes;
 };
 
@@ -23,12 +22,17 @@ constexpr auto shipped_files = std::to_array<ShippedFile>({
 #include "shipped_files.inc"
 });
 
+std::filesystem::path folder_of(Config kind) {
+    constexpr std::array folders{"configs/machines", "configs/workloads", "configs/studies"};
+    return folders.at(static_cast<std::size_t>(kind));
+}
+
 } // namespace
 
 std::vector<std::string> shipped_names(Config kind) {
     std::vector<std::string> names;
     for (const ShippedFile& file : shipped_files)
-        if (file.kind == kind) names.emplace_back(file.name);
+        if (const std::filesystem::path path = file.path; path.parent_path() == folder_of(kind)) names.push_back(path.stem().string());
     std::sort(names.begin(), names.end());
     return names;
 }
@@ -47,9 +51,9 @@ Source find_source(Config kind, const std::string& name_or_path, const std::file
     const auto status = std::filesystem::status(path, unreadable);
     const bool exists = std::filesystem::exists(status);
     if (!exists || std::filesystem::is_directory(status)) {
-        const std::string name = lower_case(name_or_path);
+        const std::string name = lower_case(name_or_path) + ".yaml";
         for (const ShippedFile& file : shipped_files)
-            if (file.kind == kind && file.name == name) return {std::string(file.bytes), name + ".yaml"};
+            if (file.path == (folder_of(kind) / name).string()) return {std::string(file.bytes), name};
     }
     if (exists || name_or_path.find('/') != std::string::npos)
         return {read_file(path, limits::file_size), path.string()};

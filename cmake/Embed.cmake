@@ -1,0 +1,17 @@
+# dovetail_embed(TARGET NAME FILE...)
+# Lets the target's sources include NAME, which holds one row `{"folder/file", {"bytes", size}},` for each file.
+# CMake runs again when one of the files changes.
+function(dovetail_embed target name)
+  set(rows "")
+  foreach(path IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH path)
+    file(RELATIVE_PATH label ${PROJECT_SOURCE_DIR} ${path})
+    file(SIZE ${path} size)
+    file(READ ${path} bytes HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+    string(APPEND rows "{\"${label}\", {\"${bytes}\", ${size}}},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  endforeach()
+  file(CONFIGURE OUTPUT embedded/${name} CONTENT "@rows@" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()
