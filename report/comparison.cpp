@@ -16,7 +16,7 @@ std::vector<Column> comparison_columns(const Report& report) {
     };
     if (is_sweep(report)) add({"Limit"});
     add({"Predicted"});
-    if (report.hardware)
+    if (report.results.front().measurement)
         add({"Measured", "Error", "Spread"});
     else
         add({"Over bound", "Uploaded", "Memory"});
@@ -53,7 +53,8 @@ std::vector<const Result*> listing_order(const Report& report) {
     order.reserve(report.results.size());
     for (const Result& result : report.results) order.push_back(&result);
     if (is_sweep(report))
-        std::ranges::sort(order, {}, [](const Result* result) { return std::tie(result->scheduler, result->memory_limit); });
+        std::ranges::sort(order, {},
+                          [](const Result* result) { return std::tie(result->scheduler, result->memory_limit); });
     return order;
 }
 

@@ -1,0 +1,44 @@
+#include "console.hpp"
+#include "options.hpp"
+#include "outputs.hpp"
+#include "profile_cache.hpp"
+#include "testbed.hpp"
+
+#include <dovetail/report/facts.hpp>
+#include <dovetail/report/formats.hpp>
+#include <dovetail/workloads/load.hpp>
+
+#include <array>
+
+namespace dovetail::cli {
+
+namespace {
+
+constexpr Option output_option{"-o,--output", "FILE", "write the profile here too, as a machine file for -m"};
+
+Status calibrate(const Arguments& arguments) {
+    check_outputs(arguments, std::array{output_option}, {});
+    const Testbed testbed(arguments);
+    const Machine machine = testbed.calibrate();
+
+    std::vector<Fact> facts = machine_facts(machine);
+    if (write_profile(testbed.profile_file(), machine)) facts.push_back({"Cached in", "", testbed.profile_file()});
+    if (testbed.hardware().backend == "cpu")
+        facts.push_back({"", "", "'simulate' predicts with a CPU's profile only when it is given --backend cpu."});
+    deliver({[&] {
+                 if (arguments.has(output_option)) save(arguments.text(output_option), machine_to_yaml(machine));
+             },
+             [&] { print(arguments.has(json_option) ? profile_to_json(machine, version()) : facts_to_text(facts)); }});
+    return Status::done;
+}
+
+} // namespace
+
+Command calibrate_command() {
+    return {"calibrate",
+            "Measure this machine and write its profile.",
+            {output_option, backend_option, device_option, json_option},
+            calibrate};
+}
+
+} // namespace dovetail::cli

@@ -1,0 +1,127 @@
+#include "console.hpp"
+#include "options.hpp"
+#include "session.hpp"
+
+#include <dovetail/workloads/load.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+namespace dovetail::cli {
+
+namespace {
+
+constexpr Option run_option{"--run", "", "measure each plan too"};
+constexpr Option schedulers_option{scheduler_option.names, "NAME,...", "those to compare; the default is all"};
+constexpr Option limits_option{memory_limit_option.names, "SIZE,...",
+                               "one limit, a list, or LOW..HIGH for LOW, twice that, and so on up to HIGH"};
+
+/// In "serial,auto:a=1,b=2", the piece "b=2" is an option of the scheduler before it.
+std::vector<std::string> named_schedulers(const Arguments& arguments) {
+    std::vector<std::string> schedulers;
+    for (const std::string& list : arguments.all(schedulers_option)) {
+        for (const std::string& piece : split(list, ',')) {
+            if (!schedulers.empty() && piece.find('=') < piece.find(':'))
+                schedulers.back() += "," + piece;
+            else
+                schedulers.push_back(piece);
+        }
+    }
+    std::ranges::for_each(schedulers, check_scheduler_name);
+    return schedulers;
+}
+
+std::vector<std::string> default_schedulers(const Workload& workload, bool sweep) {
+    if (sweep) return {"auto", "three-streams", "serial"};
+    // `auto` goes first, so that it wins ties and is there if the comparison is interrupted.
+    std::vector<std::string> schedulers{"auto"};
+    for (const SchedulerInfo& info : list_schedulers())
+        if (info.name != "auto" && (info.name != "as-written" || workload.has_streams()))
+            schedulers.emplace_back(info.name);
+    return schedulers;
+}
+
+void add_limits(std::string_view range, std::set<Bytes>& limits) {
+    const std::size_t dots = range.find("..");
+    const Bytes low = parse_size(range.substr(0, dots), limits_option.long_name());
+    const Bytes high = dots == std::string::npos ? low : parse_size(range.substr(dots + 2), limits_option.long_name());
+    if (high < low || (low == 0 && high > 0))
+        throw InputError(fmt::format("--memory-limit: '{}' must rise from a size above 0", range));
+    for (Bytes limit = low; limit<high; limit = limit> high / 2 ? high : 2 * limit) limits.insert(limit);
+    limits.insert(high);
+}
+
+std::set<Bytes> memory_limits(const Arguments& arguments) {
+    std::set<Bytes> limits;
+    for (const std::string& list : arguments.all(limits_option)) {
+        const std::vector<std::string> pieces = split(list, ',');
+        for (const std::string& piece : pieces) {
+            // Otherwise "1,5GiB" would silently mean one byte and five gibibytes.
+            if (pieces.size() > 1 && (piece.empty() || std::isdigit(static_cast<unsigned char>(piece.back())) != 0))
+                throw InputError(fmt::format("--memory-limit: each size in the list '{}' needs its unit", list));
+            add_limits(piece, limits);
+        }
+    }
+    if (limits.empty()) limits.insert(unlimited_memory);
+    return limits;
+}
+
+Result plan_or_refusal(const Session& session, const std::string& scheduler, Bytes limit) {
+    try {
+        return session.plan(scheduler, limit);
+    } catch (const InputError& error) {
+        return {.scheduler = scheduler, .memory_limit = limit, .refusal = error.what()};
+    }
+}
+
+/// A scheduler that was asked for by name must give a plan under some limit, and so must one of the others.
+void plan_all(Session& session, const std::vector<std::string>& schedulers, const std::set<Bytes>& limits, bool named) {
+    const std::vector<Result>& results = session.report().results;
+    const auto require_plan_among_last = [&](std::size_t count) {
+        const auto last = std::span(results).last(count);
+        if (std::ranges::none_of(last, &std::string::empty, &Result::refusal))
+            throw InputError(last[limits.size() - 1].refusal);
+    };
+    for (const std::string& scheduler : schedulers) {
+        for (const Bytes limit : limits) {
+            show_progress("planning with " + scheduler, results.size(), schedulers.size() * limits.size());
+            session.add(plan_or_refusal(session, scheduler, limit));
+        }
+        if (named) require_plan_among_last(limits.size());
+    }
+    require_plan_among_last(results.size());
+}
+
+Status compare(const Arguments& arguments) {
+    const std::vector<std::string> named = named_schedulers(arguments);
+    const std::set<Bytes> wanted = memory_limits(arguments);
+    Session session(arguments, arguments.has(run_option) ? Session::Purpose::measure : Session::Purpose::predict);
+    std::set<Bytes> limits;
+    for (const Bytes limit : wanted) limits.insert(session.usable(limit));
+    session.compare();
+    return session.finish([&] {
+        plan_all(session, named.empty() ? default_schedulers(session.workload(), limits.size() > 1) : named, limits,
+                 !named.empty());
+        if (!arguments.has(plan_option)) return;
+        Result saved = session.saved_plan(*limits.rbegin());
+        saved.scheduler = arguments.text(plan_option);
+        saved.memory_limit = *limits.rbegin();
+        session.add(std::move(saved));
+    });
+}
+
+} // namespace
+
+Command compare_command() {
+    std::vector<Option> options = planning_options();
+    for (Option& option : options)
+        for (const Option& several : {schedulers_option, limits_option})
+            if (option.names == several.names) option = several;
+    options.insert(options.begin() + 1, run_option);
+    return {"compare", "Show every scheduler side by side, or time against a memory limit.", options, compare};
+}
+
+} // namespace dovetail::cli

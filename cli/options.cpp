@@ -1,0 +1,54 @@
+#include "options.hpp"
+
+#include <dovetail/scheduler/scheduler.hpp>
+#include <dovetail/workloads/load.hpp>
+
+#include <algorithm>
+
+namespace dovetail::cli {
+
+std::vector<Option> planning_options() {
+    return {workload_operand,  machine_option, scheduler_option, set_option,  memory_limit_option,
+            iterations_option, backend_option, device_option,    seed_option, plan_option,
+            save_plan_option,  json_option,    ops_option};
+}
+
+std::string backend_name(const Arguments& arguments) {
+    const std::vector<std::string> known{"auto", "cuda", "cuda-graph", "cpu"};
+    std::string name = arguments.text(backend_option, "auto");
+    if (std::ranges::count(known, name) == 0)
+        throw InputError("unknown back end '" + name + "'" + suggest(name, known));
+    return name;
+}
+
+int device_number(const Arguments& arguments) {
+    constexpr std::uint64_t highest = 1023;
+    return static_cast<int>(arguments.number(device_option, 0, 0, highest));
+}
+
+Bytes memory_limit(const Arguments& arguments) {
+    if (!arguments.has(memory_limit_option)) return unlimited_memory;
+    return parse_size(arguments.text(memory_limit_option), memory_limit_option.long_name());
+}
+
+void check_scheduler_name(std::string_view scheduler) {
+    const std::string name = split(scheduler, ':').front();
+    std::vector<std::string> known;
+    for (const SchedulerInfo& info : list_schedulers()) known.emplace_back(info.name);
+    if (std::ranges::count(known, name) > 0) return;
+    const std::string hint = suggest(name, known);
+    throw InputError("unknown scheduler '" + name + "'" + (hint.empty() ? "; see 'dovetail list schedulers'" : hint));
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+    std::vector<std::string> pieces(1);
+    for (const char character : text) {
+        if (character == separator)
+            pieces.emplace_back();
+        else
+            pieces.back() += character;
+    }
+    return pieces;
+}
+
+} // namespace dovetail::cli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "command.hpp"
+
+#include <dovetail/model/units.hpp>
+
+// The options that several commands share.
+
+namespace dovetail::cli {
+
+inline constexpr Option workload_operand{"WORKLOAD", "", "a YAML file, or a name from 'dovetail list workloads'"};
+inline constexpr Option machine_option{"-m,--machine", "MACHINE",
+                                       "a name or a file; else the workload's own, this computer's profile, or h100"};
+inline constexpr Option scheduler_option{"-s,--scheduler", "NAME", "with any options, as name:key=value,key=value"};
+inline constexpr Option set_option{"--set", "KEY=VALUE", "give a parameter of the workload a value; may be repeated"};
+inline constexpr Option memory_limit_option{"--memory-limit", "SIZE", "the most memory to use on each device"};
+inline constexpr Option iterations_option{"--iterations", "N", "plan for a workload that repeats N times"};
+inline constexpr Option backend_option{"--backend", "NAME",
+                                       "cuda, cuda-graph or cpu; the default is cuda where there is a GPU"};
+inline constexpr Option device_option{"--device", "N", "the GPU to use, from 0"};
+inline constexpr Option seed_option{"--seed", "N", "for the search and the random data; the default is 1"};
+inline constexpr Option plan_option{"--plan", "FILE", "take a saved plan instead of planning"};
+inline constexpr Option save_plan_option{"--save-plan", "FILE", "write the plan"};
+inline constexpr Option json_option{"--json", "", "print one JSON object instead of tables"};
+inline constexpr Option ops_option{"--ops", "", "list every op, however many there are"};
+inline constexpr Option report_option{"--report", "FILE.html", "write a page with timelines that works offline"};
+inline constexpr Option trace_option{"--trace", "FILE.json", "write a trace for Perfetto or chrome://tracing"};
+inline constexpr Option dot_option{"--dot", "FILE", "write the graph of the plan for Graphviz"};
+
+/// Those of every command that plans a workload.
+std::vector<Option> planning_options();
+
+/// Checked; "auto" if none is given.
+std::string backend_name(const Arguments& arguments);
+int device_number(const Arguments& arguments);
+
+/// The one limit of a command that does not sweep.
+Bytes memory_limit(const Arguments& arguments);
+
+/// Throws InputError, with the nearest name, unless the text before any colon names a scheduler.
+void check_scheduler_name(std::string_view scheduler);
+
+/// Never empty; an empty text gives one empty piece.
+std::vector<std::string> split(std::string_view text, char separator);
+
+} // namespace dovetail::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "command.hpp"
+
+#include <dovetail/report/report.hpp>
+
+#include <functional>
+
+namespace dovetail::cli {
+
+/// Before long work: throws InputError if a file cannot be made there, or would replace an input or another output.
+void check_outputs(const Arguments& arguments, std::span<const Option> outputs, std::span<const Option> inputs);
+
+/// Writes all of a file or none of it, even across Ctrl-C.
+void save(const std::string& path, std::string_view text);
+
+/// Tries every delivery, so that one full disk loses no other result, and then throws the last failure.
+void deliver(const std::vector<std::function<void()>>& deliveries);
+
+/// Writes the files that the options ask for, and prints `text`, or the report as JSON.
+void publish(const Arguments& arguments, const Workload& workload, const Report& report, const std::string& text);
+
+} // namespace dovetail::cli

@@ -1,0 +1,103 @@
+#include "profile_cache.hpp"
+
+#include "console.hpp"
+#include "interrupt.hpp"
+
+#include <dovetail/workloads/files.hpp>
+#include <dovetail/workloads/load.hpp>
+
+#include <fmt/core.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+
+namespace dovetail::cli {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A profile ends with this line, so that one which was cut off between two figures is not taken for a whole one.
+constexpr std::string_view last_line = "# end of profile\n";
+
+std::string file_name_from(std::string text) {
+    std::ranges::replace_if(
+        text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, '-');
+    return text;
+}
+
+fs::path from_environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value == nullptr ? "" : value;
+}
+
+/// Empty for a user without a home.
+fs::path cache_folder() {
+    fs::path root = from_environment("XDG_CACHE_HOME");
+    if (root.empty()) {
+        const fs::path home = from_environment("HOME");
+        if (home.empty()) return {};
+        root = home / ".cache";
+    }
+    utsname system{};
+    uname(&system);
+    return root / "dovetail" / file_name_from(system.nodename);
+}
+
+std::string name_prefix(std::string_view backend, int device) {
+    return fmt::format("{}{}-", backend == "auto" ? "cuda" : backend.substr(0, backend.find('-')), device);
+}
+
+} // namespace
+
+fs::path profile_path(const Backend& backend, int device) {
+    const fs::path folder = cache_folder();
+    if (folder.empty()) return {};
+    const DeviceInfo info = backend.device();
+    const std::string identity = info.driver.empty() ? info.name : info.name + " " + info.driver;
+    return folder / (name_prefix(backend.name(), device) + file_name_from(identity) + ".yaml");
+}
+
+std::optional<Machine> newest_profile(std::string_view backend, int device) {
+    fs::path newest;
+    auto written = fs::file_time_type::min();
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(cache_folder(), ignored)) {
+        const std::string name = entry.path().filename();
+        if (!name.starts_with(name_prefix(backend, device)) || !name.ends_with(".yaml")) continue;
+        if (entry.last_write_time(ignored) <= written) continue;
+        newest = entry.path();
+        written = entry.last_write_time(ignored);
+    }
+    return read_profile(newest);
+}
+
+std::optional<Machine> read_profile(const fs::path& path) {
+    std::error_code ignored;
+    if (!fs::exists(path, ignored)) return std::nullopt;
+    try {
+        const std::string text = read_file(path);
+        if (!text.ends_with(last_line)) throw InputError(path.string(), {}, "its last line is missing");
+        return parse_machine(text, path);
+    } catch (const InputError& error) {
+        warn(fmt::format("ignoring a damaged profile in the cache: {}", error.what()));
+        return std::nullopt;
+    }
+}
+
+bool write_profile(const fs::path& path, const Machine& machine) {
+    try {
+        if (path.empty()) throw InputError("neither XDG_CACHE_HOME nor HOME is set");
+        const auto held = hold_interrupts();
+        fs::create_directories(path.parent_path());
+        write_file(path, machine_to_yaml(machine) + std::string(last_line));
+        return true;
+    } catch (const std::runtime_error& error) {
+        warn(fmt::format("the profile was not cached: {}", error.what()));
+        return false;
+    }
+}
+
+} // namespace dovetail::cli

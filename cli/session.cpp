@@ -1,0 +1,163 @@
+#include "session.hpp"
+
+#include "console.hpp"
+#include "interrupt.hpp"
+#include "options.hpp"
+#include "outputs.hpp"
+#include "profile_cache.hpp"
+
+#include <dovetail/report/formats.hpp>
+#include <dovetail/workloads/kernels/builtin.hpp>
+#include <dovetail/workloads/load.hpp>
+#include <dovetail/workloads/plan_file.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace dovetail::cli {
+
+namespace {
+
+constexpr std::uint64_t most_iterations = 1'000'000'000'000;
+
+Settings settings_from(const Arguments& arguments) {
+    Settings settings;
+    for (const std::string& setting : arguments.all(set_option)) {
+        const std::size_t equals = setting.find('=');
+        if (equals == std::string::npos || equals == 0)
+            throw InputError(fmt::format("--set: '{}' is not of the form KEY=VALUE", setting));
+        if (!settings.emplace(setting.substr(0, equals), setting.substr(equals + 1)).second)
+            throw InputError(fmt::format("--set: '{}' is set twice", setting.substr(0, equals)));
+    }
+    return settings;
+}
+
+Status status_of(const Report& report) {
+    for (const Result& result : report.results) {
+        if (result.measurement && !result.measurement->verified()) return Status::found_fault;
+        for (const Finding& finding : result.schedule.findings)
+            if (finding.fault != Fault::out_of_memory && finding.fault != Fault::malformed) return Status::found_fault;
+    }
+    return std::ranges::any_of(report.results, &Result::ranked) ? Status::done : Status::bad_input;
+}
+
+} // namespace
+
+Session::Session(const Arguments& arguments, Purpose purpose)
+    : arguments_(arguments), options_{.launch =
+                                          backend_name(arguments) == "cuda-graph" ? Launch::graph : Launch::streams,
+                                      .iterations = arguments.number(iterations_option, 1, 1, most_iterations),
+                                      .seed = arguments.number(seed_option, 1),
+                                      .progress = show_progress} {
+    check_outputs(arguments, std::array{save_plan_option, report_option, trace_option, dot_option},
+                  std::array{workload_operand, machine_option, plan_option});
+    WorkloadFile file = load_workload(arguments.text(workload_operand), settings_from(arguments));
+    workload_ = std::move(file.workload);
+    bind_kernels(workload_, builtin_kernels());
+    report_ = {.version = std::string(version()),
+               .arguments = arguments.words,
+               .workload = workload_.name,
+               .iterations = options_.iterations};
+
+    if (purpose == Purpose::measure) report_.hardware = testbed_.emplace(arguments).hardware();
+    choose_machine(std::move(file.machine));
+    if (!testbed_) return;
+    if (report_.machine_source != MachineSource::calibrated) testbed_->check(report_.machine);
+    testbed_->time_kernels(workload_, report_.machine);
+}
+
+void Session::choose_machine(std::optional<Machine> from_workload) {
+    auto choice = std::tie(report_.machine, report_.machine_source);
+    if (arguments_.has(machine_option)) {
+        choice = std::pair(load_machine(arguments_.text(machine_option)), MachineSource::option);
+    } else if (from_workload) {
+        choice = std::pair(std::move(*from_workload), MachineSource::workload);
+    } else if (testbed_) {
+        choice = testbed_->profile();
+    } else if (std::optional<Machine> cached = newest_profile(backend_name(arguments_), device_number(arguments_))) {
+        choice = std::pair(std::move(*cached), MachineSource::cache);
+    } else {
+        if (backend_name(arguments_) == "cpu")
+            warn("the CPU has no profile yet; 'dovetail calibrate --backend cpu' makes one");
+        choice = std::pair(load_machine("h100"), MachineSource::fallback);
+    }
+}
+
+Bytes Session::usable(Bytes memory_limit) const {
+    return testbed_ ? testbed_->cap(memory_limit, report_.machine) : memory_limit;
+}
+
+Result Session::plan(const std::string& scheduler, Bytes memory_limit) const {
+    ScheduleOptions options = options_;
+    options.scheduler = scheduler;
+    options.memory_limit = memory_limit;
+    return {.scheduler = scheduler,
+            .memory_limit = memory_limit,
+            .schedule = schedule(workload_, report_.machine, options)};
+}
+
+Result Session::saved_plan(Bytes memory_limit) const {
+    Plan plan = load_plan(arguments_.text(plan_option), workload_);
+    plan.memory_limit = std::min(plan.memory_limit, memory_limit);
+    if (testbed_ || arguments_.has(backend_option)) plan.launch = options_.launch;
+    Result result{.scheduler = plan.scheduler, .memory_limit = plan.memory_limit};
+    result.schedule = assess(workload_, report_.machine, std::move(plan));
+    result.schedule.basis = "saved in " + arguments_.text(plan_option);
+    return result;
+}
+
+Result Session::chosen_plan(std::string_view default_scheduler) const {
+    const Bytes limit = usable(memory_limit(arguments_));
+    if (!arguments_.has(plan_option)) return plan(arguments_.text(scheduler_option, default_scheduler), limit);
+    if (arguments_.has(scheduler_option)) throw InputError("--plan takes the place of --scheduler; give one of them");
+    return saved_plan(limit);
+}
+
+void Session::add(Result result) {
+    for (const std::string& warning : result.schedule.warnings) {
+        const auto gave_it = [&](const Result& other) {
+            return std::ranges::count(other.schedule.warnings, warning) > 0;
+        };
+        if (std::ranges::none_of(report_.results, gave_it)) warn(warning);
+    }
+    const auto held = hold_interrupts();
+    report_.results.push_back(std::move(result));
+}
+
+void Session::measure() {
+    if (!testbed_) return;
+    const bool trace = !report_.comparison || arguments_.has(report_option) || arguments_.has(trace_option);
+    auto measurements = testbed_->measure(workload_, report_.machine, report_.results, options_.seed, trace);
+    const auto held = hold_interrupts();
+    for (std::size_t at = 0; at < measurements.size(); ++at)
+        report_.results[at].measurement = std::move(measurements[at]);
+}
+
+void Session::publish_results(Report report) const {
+    if (report.results.empty()) return;
+    rank(report.results);
+    publish(arguments_, workload_, report, report_to_text(report, arguments_.has(ops_option)));
+}
+
+Status Session::finish(const std::function<void()>& work) {
+    try {
+        const Salvage salvage([&] { publish_results(report_); });
+        work();
+        measure();
+    } catch (const DeviceError&) {
+        publish_results(std::move(report_));
+        throw;
+    }
+    const Status status = status_of(report_);
+    publish_results(std::move(report_));
+    return status;
+}
+
+Status Session::finish_check() {
+    publish(arguments_, workload_, report_, findings_to_text(report_));
+    return status_of(report_);
+}
+
+} // namespace dovetail::cli

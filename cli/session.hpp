@@ -1,0 +1,50 @@
+#pragma once
+
+#include "command.hpp"
+#include "testbed.hpp"
+
+#include <dovetail/scheduler/scheduler.hpp>
+
+namespace dovetail::cli {
+
+/// The way from a workload to a report, which simulate, run, compare and check all take.
+class Session {
+public:
+    enum class Purpose : std::uint8_t { predict, measure };
+
+    /// Loads the workload and chooses the machine. To measure, it also opens the device and times the kernels.
+    Session(const Arguments& arguments, Purpose purpose);
+
+    const Workload& workload() const { return workload_; }
+    const Report& report() const { return report_; }
+
+    /// The limit that plans really get.
+    Bytes usable(Bytes memory_limit) const;
+    /// Throws InputError if the scheduler refuses the workload.
+    Result plan(const std::string& scheduler, Bytes memory_limit) const;
+    Result saved_plan(Bytes memory_limit) const;
+    /// What --plan, or else --scheduler, gives under --memory-limit.
+    Result chosen_plan(std::string_view default_scheduler) const;
+
+    void add(Result result);
+    void compare() { report_.comparison = true; }
+
+    /// Calls `work`, measures if that is the purpose, and publishes the report. An interrupt or a device's failure
+    /// publishes the results that were added until then.
+    Status finish(const std::function<void()>& work);
+    /// Publishes only what the verifier found.
+    Status finish_check();
+
+private:
+    void choose_machine(std::optional<Machine> from_workload);
+    void measure();
+    void publish_results(Report report) const;
+
+    const Arguments& arguments_;
+    ScheduleOptions options_;
+    Workload workload_;
+    std::optional<Testbed> testbed_;
+    Report report_;
+};
+
+} // namespace dovetail::cli

@@ -1,0 +1,96 @@
+#include "testbed.hpp"
+
+#include "console.hpp"
+#include "options.hpp"
+#include "profile_cache.hpp"
+
+#include <dovetail/executor/calibration/calibrate.hpp>
+#include <dovetail/executor/run.hpp>
+#include <dovetail/model/explain.hpp>
+#include <dovetail/workloads/kernels/builtin.hpp>
+
+#include <fmt/core.h>
+
+namespace dovetail::cli {
+
+Testbed::Testbed(const Arguments& arguments)
+    : device_(device_number(arguments)), backend_(open_backend(backend_name(arguments), device_)),
+      profile_file_(profile_path(*backend_, device_)) {
+    if (backend_name(arguments) == "auto" && backend_->name() == "cpu") say("Using the cpu back end: " + why_no_gpu());
+}
+
+Hardware Testbed::hardware() const {
+    const DeviceInfo info = backend_->device();
+    return {backend_->name(), info.name, info.driver, info.hardware_queues};
+}
+
+Machine Testbed::calibrate() const {
+    return dovetail::calibrate(backend_->name(), device_, builtin_kernels(), show_progress);
+}
+
+std::pair<Machine, MachineSource> Testbed::profile() {
+    if (std::optional<Machine> cached = read_profile(profile_file_)) return {std::move(*cached), MachineSource::cache};
+    say(fmt::format("Calibrating {} first, since it has no profile yet.", backend_->device().name));
+    Machine machine = calibrate();
+    write_profile(profile_file_, machine);
+    return {std::move(machine), MachineSource::calibrated};
+}
+
+bool Testbed::described_by(const Machine& machine) const {
+    return machine.provenance.origin == Origin::measured && machine.provenance.device == backend_->device().name;
+}
+
+void Testbed::check(const Machine& machine) {
+    if (!described_by(machine)) {
+        warn(fmt::format("the prediction is for the machine '{}', but the run is on {}", machine.name,
+                         backend_->device().name));
+        return;
+    }
+    for (const std::string& difference : find_drift(*backend_, machine))
+        warn(
+            fmt::format("this machine no longer matches its profile ('dovetail calibrate' renews it): {}", difference));
+}
+
+void Testbed::time_kernels(const Workload& workload, Machine& machine) {
+    if (!described_by(machine)) return;
+    std::optional<Machine> cached = read_profile(profile_file_);
+    if (cached) machine.kernel_timings.insert(cached->kernel_timings.begin(), cached->kernel_timings.end());
+    const auto known = machine.kernel_timings;
+    if (dovetail::time_kernels(*backend_, workload, builtin_kernels(), machine, show_progress) == 0 || !cached) return;
+    for (const auto& timing : machine.kernel_timings)
+        if (!known.contains(timing.first)) cached->kernel_timings.insert(timing);
+    write_profile(profile_file_, *cached);
+}
+
+Bytes Testbed::cap(Bytes memory_limit, const Machine& machine) const {
+    // A twentieth is left for the code and handles that libraries load.
+    const Bytes free = backend_->device().free_memory;
+    const Bytes usable = (free - free / 20) / std::max<std::size_t>(machine.devices.size() - 1, 1) / MiB * MiB;
+    if (memory_limit <= usable) return memory_limit;
+    if (memory_limit != unlimited_memory)
+        warn(fmt::format("the memory limit is lowered from {} to {}, which is what the device has free",
+                         format_size(memory_limit), format_size(usable)));
+    return usable;
+}
+
+std::vector<std::optional<Measurement>> Testbed::measure(const Workload& workload, const Machine& machine,
+                                                         std::span<const Result> results, std::uint64_t seed,
+                                                         bool trace) {
+    std::vector<const Schedule*> schedules;
+    for (const Result& result : results)
+        if (result.sound()) schedules.push_back(&result.schedule);
+    std::vector<std::optional<Measurement>> measurements(results.size());
+    if (schedules.empty()) return measurements;
+
+    std::vector<Measurement> taken = run_schedules(*backend_, workload, machine, schedules, builtin_kernels(),
+                                                   {.seed = seed, .trace = trace, .progress = show_progress});
+    auto next = taken.begin();
+    for (std::size_t at = 0; at < results.size(); ++at) {
+        if (!results[at].sound()) continue;
+        Measurement& measurement = measurements[at].emplace(std::move(*next++));
+        if (measurement.trace) infer_stalls(machine, results[at].schedule.plan, measurement.trace->timeline);
+    }
+    return measurements;
+}
+
+} // namespace dovetail::cli
