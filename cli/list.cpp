@@ -35,8 +35,8 @@ void add_kernels(CatalogueSection& section) {
     for (const auto& [name, kernel] : builtin_kernels()) section.entries.emplace_back(name, kernel.summary);
 }
 
-constexpr std::array kinds{std::pair{"schedulers", add_schedulers}, std::pair{"machines", add_machines},
-                           std::pair{"workloads", add_workloads}, std::pair{"kernels", add_kernels}};
+constexpr std::array kinds{std::pair{"schedulers", &add_schedulers}, std::pair{"machines", &add_machines},
+                           std::pair{"workloads", &add_workloads}, std::pair{"kernels", &add_kernels}};
 
 Status list(const Arguments& arguments) {
     const std::string wanted = arguments.text(kind_operand);

@@ -69,6 +69,9 @@ void publish(const Arguments& arguments, const Workload& workload, const Report&
             warn(fmt::format("'{}' is not written, since there is no valid plan", arguments.text(option)));
     };
     add_file(save_plan_option, first.sound(), [&] { return plan_to_json(workload, first.schedule.plan); });
+    add_file(report_option, true, [&] { return report_to_html(report); });
+    add_file(trace_option, first.predicted(), [&] { return report_to_trace(report); });
+    add_file(dot_option, first.predicted(), [&] { return schedule_to_dot(report.machine, first.schedule); });
     deliveries.emplace_back([&] { print(arguments.has(json_option) ? report_to_json(report) : text); });
     deliver(deliveries);
 }

@@ -7,6 +7,7 @@
 #include "profile_cache.hpp"
 
 #include <dovetail/report/formats.hpp>
+#include <dovetail/scheduler/advice.hpp>
 #include <dovetail/workloads/kernels/builtin.hpp>
 #include <dovetail/workloads/load.hpp>
 #include <dovetail/workloads/plan_file.hpp>
@@ -135,6 +136,24 @@ void Session::measure() {
         report_.results[at].measurement = std::move(measurements[at]);
 }
 
+void Session::judge() {
+    auto held = hold_interrupts();
+    rank(report_.results);
+    held.unlock();
+    const Result& best = report_.results.front();
+    if (!best.ranked()) return;
+    ScheduleOptions options = options_;
+    options.scheduler = arguments_.has(plan_option) ? best.schedule.plan.scheduler : best.scheduler;
+    options.launch = best.schedule.plan.launch;
+    options.memory_limit = best.memory_limit;
+    Verdict verdict = advise(workload_, report_.machine, options, best.schedule);
+    // A comparison has its own answer to which scheduler is best.
+    if (report_.comparison)
+        std::erase_if(verdict.advice, [](const Advice& advice) { return advice.change == Change::scheduler; });
+    held.lock();
+    report_.verdict = std::move(verdict);
+}
+
 void Session::publish_results(Report report) const {
     if (report.results.empty()) return;
     rank(report.results);
@@ -146,6 +165,7 @@ Status Session::finish(const std::function<void()>& work) {
         const Salvage salvage([&] { publish_results(report_); });
         work();
         measure();
+        judge();
     } catch (const DeviceError&) {
         publish_results(std::move(report_));
         throw;

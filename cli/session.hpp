@@ -38,6 +38,7 @@ public:
 private:
     void choose_machine(std::optional<Machine> from_workload);
     void measure();
+    void judge();
     void publish_results(Report report) const;
 
     const Arguments& arguments_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <utility>
 
 namespace dovetail {
 
@@ -147,6 +148,37 @@ IdVector<StepId, StepId> engine_predecessors(const Machine& machine, const Plan&
     return before;
 }
 
+IdVector<StepId, StepId> stream_predecessors(const Plan& plan) {
+    IdVector<StepId, StepId> before;
+    std::map<StreamId, StepId> last;
+    for (const StepId id : plan.steps.ids())
+        before.add(std::exchange(last.try_emplace(plan.steps[id].stream, no_id<StepId>).first->second, id));
+    return before;
+}
+
+/// A workload with an op for each step, and after the buffers in host memory a buffer for each block.
+Workload steps_as_ops(const Workload& workload, const Plan& plan) {
+    Workload steps{.buffers = workload.buffers};
+    for (const Block& block : plan.blocks) steps.buffers.add({.size = workload.buffers[block.buffer].size});
+    IdVector<OpId, OpId> issued_as(workload.ops.size(), no_id<OpId>);
+    for (const Step& step : plan.steps) {
+        Op op{.kind = step.kind == OpKind::sync ? OpKind::sync : OpKind::kernel};
+        for (const Operand& operand : step.operands) {
+            Access& access = op.accesses.emplace_back(operand.access);
+            if (operand.block != no_id<BlockId>)
+                access.buffer = static_cast<BufferId>(workload.buffers.size() + index(operand.block));
+        }
+        if (step.op != no_id<OpId>) {
+            op.stream = workload.ops[step.op].stream;
+            for (const OpId earlier : workload.ops[step.op].after)
+                if (issued_as[earlier] != no_id<OpId>) op.after.push_back(issued_as[earlier]);
+            issued_as[step.op] = static_cast<OpId>(steps.ops.size());
+        }
+        steps.ops.add(std::move(op));
+    }
+    return steps;
+}
+
 } // namespace
 
 Explanation explain(const Machine& machine, const Plan& plan, const Timeline& timeline) {
@@ -158,12 +190,23 @@ Explanation explain(const Machine& machine, const Plan& plan, const Timeline& ti
     return explanation;
 }
 
-IdVector<StepId, StepId> stream_predecessors(const Plan& plan) {
-    IdVector<StepId, StepId> before;
-    std::map<StreamId, StepId> last;
-    for (const StepId id : plan.steps.ids())
-        before.add(std::exchange(last.try_emplace(plan.steps[id].stream, no_id<StepId>).first->second, id));
-    return before;
+std::vector<StepEdge> step_edges(const Workload& workload, const Plan& plan) {
+    const Workload steps = steps_as_ops(workload, plan);
+    const Dependencies dependencies(steps, Cells(steps));
+    std::vector<StepEdge> edges;
+    for (const OpId id : steps.ops.ids()) {
+        for (const Edge& edge : dependencies.into(id)) {
+            StepEdge found{StepId{index(edge.from)}, StepId{index(id)}, edge.reason, edge.buffer};
+            // That a download follows the upload whose source it overwrites is implied by the kernel between them.
+            if (edge.reason == EdgeReason::write_after_read && plan.steps[found.from].kind == OpKind::h2d &&
+                plan.steps[found.to].kind == OpKind::d2h)
+                continue;
+            if (steps.buffers.has(edge.buffer) && !workload.buffers.has(edge.buffer))
+                found.buffer = plan.blocks[static_cast<BlockId>(index(edge.buffer) - workload.buffers.size())].buffer;
+            edges.push_back(found);
+        }
+    }
+    return edges;
 }
 
 void infer_stalls(const Machine& machine, const Plan& plan, Timeline& timeline) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dovetail/model/dependencies.hpp>
 #include <dovetail/model/plan.hpp>
 #include <dovetail/model/timeline.hpp>
 
@@ -45,8 +46,16 @@ Explanation explain(const Machine& machine, const Plan& plan, const Timeline& ti
 /// waits, its stream and its engine let go last, or for the host if it began long after that.
 void infer_stalls(const Machine& machine, const Plan& plan, Timeline& timeline);
 
-/// For each step, the one before it on its stream, if any.
-IdVector<StepId, StepId> stream_predecessors(const Plan& plan);
+struct StepEdge {
+    StepId from{};
+    StepId to{};
+    EdgeReason reason = EdgeReason::after;
+    BufferId buffer = no_id<BufferId>; ///< of a data edge
+};
+
+/// The graph of a plan, added copies included, for drawing: what each step needs, however its streams and waits see
+/// to that. Edges come in the order of their targets.
+std::vector<StepEdge> step_edges(const Workload& workload, const Plan& plan);
 
 /// The upload, before the first iteration, of the blocks that a repeating plan keeps on a device.
 struct ResidentLoad {

@@ -45,6 +45,18 @@ Fact measurement_fact(const Schedule& schedule, const Samples& makespan) {
                         format_percent(makespan.spread()), counted(makespan.count, "run"))};
 }
 
+/// The gain is between two predictions, so that the model's own error is not taken for one.
+Fact recording_fact(const Recording& recording, const Schedule& proposed) {
+    constexpr double least_gain = 0.02;
+    const Micros as_written = recording.schedule.predicted.makespan;
+    const Micros saved = as_written - proposed.predicted.makespan;
+    const std::string gain = saved > least_gain * as_written
+                                 ? fmt::format("this plan saves {} ({})", format_time(saved), format_percent(saved / as_written))
+                                 : "this plan gains nothing over that";
+    return {"Recorded", format_time(recording.timeline.makespan),
+            fmt::format("predicted as written: {}; {}", format_time(as_written), gain)};
+}
+
 Fact data_fact(const Measurement& measurement) {
     if (!measurement.verified()) return {"Data", "WRONG", fmt::format("{}", fmt::join(measurement.wrong_data, "; "))};
     if (measurement.checked_bytes == 0) return {"Data", "none", "the workload has no output buffer to check"};
@@ -125,6 +137,7 @@ Fact plan_fact(const Result& result) {
 
 std::vector<Fact> time_facts(const Report& report, const Result& result) {
     std::vector<Fact> facts{prediction_fact(report, result.schedule)};
+    if (report.recording) facts.insert(facts.begin(), recording_fact(*report.recording, result.schedule));
     if (result.measurement) {
         facts.push_back(measurement_fact(result.schedule, result.measurement->makespan));
         facts.push_back(data_fact(*result.measurement));
@@ -155,9 +168,15 @@ std::string describe_tracing(const Result& result) {
                        format_change(relative_change(trace.timeline.makespan, result.time())));
 }
 
-std::vector<Fact> verdict_facts(const Verdict& verdict) {
-    std::vector<Fact> facts{{"Verdict", "", verdict.text}};
-    for (const Advice& advice : verdict.advice) facts.push_back({"", "", advice.text});
+std::vector<Fact> verdict_facts(const Report& report) {
+    std::vector<Fact> facts;
+    if (report.verdict) {
+        facts.push_back({"Verdict", "", report.verdict->text});
+        for (const Advice& advice : report.verdict->advice) facts.push_back({"", "", advice.text});
+    }
+    if (report.recording)
+        for (const std::string& assumption : report.recording->assumptions)
+            facts.push_back({&assumption == report.recording->assumptions.data() ? "Assumed" : "", "", assumption});
     return facts;
 }
 

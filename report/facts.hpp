@@ -23,7 +23,8 @@ std::vector<Fact> cause_facts(const Report& report, const Result& result, const 
 /// How the steps were timed, and how much that disturbed the run. The result must have a trace.
 std::string describe_tracing(const Result& result);
 
-std::vector<Fact> verdict_facts(const Verdict& verdict);
+/// The verdict, its advice, and what a gain over a recording assumes.
+std::vector<Fact> verdict_facts(const Report& report);
 /// Each finding with its cure, up to `most`.
 std::vector<Fact> finding_facts(const std::vector<Finding>& findings, std::size_t most);
 

@@ -13,6 +13,13 @@ std::string findings_to_text(const Report& report);
 
 /// One object, whose fields docs/command-line.md lists.
 std::string report_to_json(const Report& report);
+/// One page that needs no other file and no network.
+std::string report_to_html(const Report& report);
+/// The first result's tracks in Chrome's trace event format, which Perfetto reads.
+std::string report_to_trace(const Report& report);
+/// The graph of a plan's steps for Graphviz.
+std::string schedule_to_dot(const Machine& machine, const Schedule& schedule);
+
 /// The main figures of a machine that was just calibrated.
 std::string profile_to_json(const Machine& machine, std::string_view version);
 

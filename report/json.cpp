@@ -167,6 +167,11 @@ std::string report_to_json(const Report& report) {
     Json json = setting_json(report);
     json.update(result_json(report, first));
     if (report.verdict) json["verdict"] = verdict_json(*report.verdict);
+    if (report.recording) {
+        json["recorded_us"] = report.recording->timeline.makespan;
+        json["as_written_us"] = report.recording->schedule.predicted.makespan;
+        json["assumptions"] = report.recording->assumptions;
+    }
     if (report.comparison) json["schedulers"] = schedulers_json(report);
     if (first.predicted()) {
         add_explanation(json, report.machine, first.schedule);

@@ -83,19 +83,23 @@ std::string axis_to_text(Micros cell_time) {
 
 } // namespace
 
-std::string lanes_to_text(const Machine& machine, const Result& result) {
-    const Schedule& schedule = result.schedule;
-    const Trace* trace = result.trace();
-    const Micros length = std::max(schedule.predicted.makespan, trace != nullptr ? trace->timeline.makespan : 0);
+std::string lanes_to_text(const Report& report) {
+    const Result& result = report.results.front();
+    const std::vector<Track> tracks = tracks_of(report, result);
+    Micros length = 0;
+    for (const Track& track : tracks) length = std::max(length, track.timeline->makespan);
     if (length <= 0) return {};
     const Micros cell_time = length / cell_count;
 
-    std::string text = fmt::format("{:{}}{:{}} {:>5}\n", "Predicted", label_width + 2, axis_to_text(cell_time),
-                                   cell_count, "busy");
-    text += timeline_to_text(machine, schedule.plan, schedule.predicted, cell_time);
-    if (trace != nullptr) {
-        text += fmt::format("{:{}}{}\n", "Measured", label_width + 2, describe_tracing(result));
-        text += timeline_to_text(machine, schedule.plan, trace->timeline, cell_time);
+    std::string text;
+    for (const Track& track : tracks) {
+        text += track.title;
+        const std::string gap(label_width + 2 - track.title.size(), ' ');
+        if (&track == &tracks.front())
+            text += fmt::format("{}{:{}} {:>5}", gap, axis_to_text(cell_time), cell_count, "busy");
+        else if (!track.is_prediction())
+            text += gap + describe_tracing(result);
+        text += '\n' + timeline_to_text(report.machine, track.schedule->plan, *track.timeline, cell_time);
     }
     return text;
 }

@@ -4,7 +4,7 @@
 
 namespace dovetail {
 
-/// A timeline for the terminal: a lane for each engine with its busy share, predicted above measured on one axis.
-std::string lanes_to_text(const Machine& machine, const Result& result);
+/// The first result's tracks on one axis for the terminal: a lane for each engine, with its busy share.
+std::string lanes_to_text(const Report& report);
 
 } // namespace dovetail

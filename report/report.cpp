@@ -12,6 +12,15 @@ bool Result::predicted() const {
            schedule.predicted.spans.size() == schedule.plan.steps.size();
 }
 
+std::vector<Track> tracks_of(const Report& report, const Result& result) {
+    std::vector<Track> tracks;
+    if (report.recording && &result == &report.results.front())
+        tracks.push_back({"Recorded", &report.recording->schedule, &report.recording->timeline});
+    if (result.predicted()) tracks.push_back({"Predicted", &result.schedule, &result.schedule.predicted});
+    if (const Trace* trace = result.trace()) tracks.push_back({"Measured", &result.schedule, &trace->timeline});
+    return tracks;
+}
+
 void rank(std::vector<Result>& results) {
     std::ranges::stable_sort(results, {}, [](const Result& result) {
         return std::tuple(!result.refusal.empty(), !result.ranked(), result.ranked() ? result.time() : 0);

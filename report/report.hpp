@@ -46,6 +46,13 @@ struct Result {
     const Trace* trace() const { return measurement && measurement->trace ? &*measurement->trace : nullptr; }
 };
 
+/// What a profiler saw of the program that the workload was imported from.
+struct Recording {
+    Schedule schedule; ///< the program as it was written
+    Timeline timeline; ///< the recorded times of that schedule's steps
+    std::vector<std::string> assumptions; ///< on which a gain over it rests
+};
+
 /// All that a command found. Every output format is a function of this.
 struct Report {
     std::string version;
@@ -60,7 +67,20 @@ struct Report {
     /// Not empty. After rank(), the first is the best, and the one that a report describes in detail.
     std::vector<Result> results;
     std::optional<Verdict> verdict; ///< on the first result
+    std::optional<Recording> recording;
 };
+
+/// A timeline to draw, with the schedule whose steps it times.
+struct Track {
+    std::string_view title; ///< "Recorded", "Predicted" or "Measured"
+    const Schedule* schedule = nullptr;
+    const Timeline* timeline = nullptr;
+
+    bool is_prediction() const { return timeline == &schedule->predicted; }
+};
+
+/// Those that a result has, after the recording if it is the report's first result.
+std::vector<Track> tracks_of(const Report& report, const Result& result);
 
 /// The fastest first, then those with findings or wrong data, then the refusals.
 void rank(std::vector<Result>& results);

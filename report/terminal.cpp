@@ -67,10 +67,10 @@ std::string result_to_text(const Report& report, bool all_ops) {
     std::vector<Fact> head = setting_facts(report);
     head.push_back(plan_fact(result));
     std::vector<Fact> causes = cause_facts(report, result, explanation);
-    if (report.verdict) append(causes, verdict_facts(*report.verdict));
+    append(causes, verdict_facts(report));
     const bool with_ops = all_ops || plan.steps.size() <= most_ops_unasked;
     return paragraphs({facts_to_text(head), facts_to_text(time_facts(report, result)),
-                       lanes_to_text(report.machine, result), with_ops ? ops_to_text(report, result, explanation) : "",
+                       lanes_to_text(report), with_ops ? ops_to_text(report, result, explanation) : "",
                        facts_to_text(causes)});
 }
 
@@ -103,7 +103,7 @@ std::string comparison_to_text(const Report& report) {
     if (const Result& best = report.results.front(); best.ranked()) {
         summary.push_back({"Best", "", result_title(report, best)});
         append(summary, time_facts(report, best));
-        if (report.verdict) append(summary, verdict_facts(*report.verdict));
+        append(summary, verdict_facts(report));
     }
     return paragraphs(
         {facts_to_text(setting_facts(report)), table_to_text(table), facts_to_text(failures), facts_to_text(summary)});

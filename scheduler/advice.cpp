@@ -1,0 +1,219 @@
+#include <dovetail/model/costs.hpp>
+#include <dovetail/model/explain.hpp>
+#include <dovetail/model/simulate.hpp>
+#include <dovetail/scheduler/advice.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace dovetail {
+
+namespace {
+
+constexpr std::size_t most_steps_replanned = 3000;
+/// A smaller gain is within the model's own error.
+constexpr double least_gain = 0.02;
+
+bool is_pageable_copy(const Step& step) {
+    return (step.kind == OpKind::h2d || step.kind == OpKind::d2h) && step.memory == HostMemory::pageable;
+}
+
+Workload pinned(Workload workload) {
+    for (Buffer& buffer : workload.buffers)
+        if (buffer.memory == HostMemory::pageable) buffer.memory = HostMemory::pinned;
+    for (Op& op : workload.ops) {
+        if (op.memory != HostMemory::pageable) continue;
+        op.memory = HostMemory::pinned;
+        if (op.bytes > 0) op.time.reset(); // it was the time of a pageable copy
+    }
+    return workload;
+}
+
+Plan pinned(Plan plan) {
+    for (Step& step : plan.steps) {
+        if (!is_pageable_copy(step)) continue;
+        step.memory = HostMemory::pinned;
+        step.route = Route::direct;
+    }
+    return plan;
+}
+
+/// "'a', 'b' and 3 more": the pageable buffers, and the pageable copies that have none, the largest first.
+std::string pageable_names(const Workload& workload) {
+    constexpr std::size_t most_named = 2;
+    std::vector<std::pair<Bytes, std::string>> items;
+    for (const Buffer& buffer : workload.buffers)
+        if (buffer.memory == HostMemory::pageable) items.emplace_back(buffer.size, "'" + buffer.name + "'");
+    for (const Op& op : workload.ops)
+        if (op.memory == HostMemory::pageable && op.accesses.empty())
+            items.emplace_back(op.bytes, "the memory of '" + op.name + "'");
+    std::ranges::stable_sort(items, std::greater{}, &std::pair<Bytes, std::string>::first);
+    if (items.size() == 1) return items[0].second;
+    if (items.size() == most_named) return items[0].second + " and " + items[1].second;
+    return fmt::format("{} and {} more that are pageable", items[0].second, items.size() - 1);
+}
+
+class Adviser {
+public:
+    Adviser(const Workload& workload, const Machine& machine, const ScheduleOptions& options, const Schedule& current)
+        : workload_(workload), machine_(machine), options_(options), current_(current),
+          makespan_(current.predicted.makespan), best_order_(makespan_) {}
+
+    Verdict verdict() {
+        if (makespan_ <= 0) return {"Nothing here takes any time."};
+        try_auto();
+        try_pinning();
+        try_more_memory();
+        try_graph();
+        try_serial();
+        std::ranges::stable_sort(advice_, {}, &Advice::predicted);
+        return {bottleneck() + "; " + headroom() + ".", std::move(advice_)};
+    }
+
+private:
+    double room() const { return 1 - current_.bound.time / makespan_; }
+
+    std::optional<Micros> replan(const Workload& workload, const ScheduleOptions& options) const {
+        if (current_.plan.steps.size() > most_steps_replanned) return std::nullopt;
+        try {
+            const Schedule other = schedule(workload, machine_, options);
+            return other.findings.empty() ? std::optional(other.predicted.makespan) : std::nullopt;
+        } catch (const InputError&) {
+            return std::nullopt; // a change that the scheduler refuses is not advised
+        }
+    }
+
+    std::optional<Micros> replan_with(std::string scheduler) const {
+        ScheduleOptions options = options_;
+        options.scheduler = std::move(scheduler);
+        return replan(workload_, options);
+    }
+
+    void offer(Change change, std::optional<Micros> predicted, std::string_view action) {
+        if (!predicted || *predicted > (1 - least_gain) * makespan_) return;
+        const Micros saved = makespan_ - *predicted;
+        advice_.push_back({change, *predicted,
+                           fmt::format("{} would save {} ({:.0f}%).", action, format_time(saved), 100 * saved / makespan_)});
+    }
+
+    void try_auto() {
+        if (room() < least_gain || options_.scheduler.starts_with("auto")) return;
+        const std::optional<Micros> predicted = replan_with("auto");
+        best_order_ = std::min(makespan_, predicted.value_or(current_.bound.time));
+        offer(Change::scheduler, predicted, "The scheduler 'auto'");
+    }
+
+    void try_pinning() {
+        const auto costs_more = [&](const Step& step) { return is_pageable_copy(step) && holds_host(machine_, step); };
+        if (std::ranges::none_of(current_.plan.steps, costs_more)) return;
+        std::optional<Micros> predicted = replan(pinned(workload_), options_);
+        if (!predicted) predicted = simulate(pinned(*current_.workload), machine_, pinned(current_.plan)).makespan;
+        offer(Change::pin, predicted, "Pinning " + pageable_names(workload_));
+    }
+
+    void try_more_memory() {
+        const Bytes limit = options_.memory_limit;
+        if (limit == unlimited_memory || limit > machine_.devices.back().memory / 2) return;
+        if (peak_device_bytes(*current_.workload, current_.plan) <= limit / 2) return;
+        ScheduleOptions options = options_;
+        options.memory_limit = 2 * limit;
+        offer(Change::memory, replan(workload_, options), "A memory limit of " + format_size(2 * limit));
+    }
+
+    void try_graph() {
+        const bool has_figures = machine_.graph.start + machine_.graph.finish > 0;
+        const auto needs_host = [](const Step& step) { return runs_on_host_thread(step.kind) || is_pageable_copy(step); };
+        if (current_.plan.launch == Launch::graph || !has_figures || machine_.provenance.backend == "cpu" ||
+            std::ranges::any_of(current_.plan.steps, needs_host))
+            return;
+        const bool host_matters = explanation_.critical_host + explanation_.critical_latency >= least_gain * makespan_;
+        if (!host_matters) return;
+        Plan plan = current_.plan;
+        plan.launch = Launch::graph;
+        offer(Change::graph, simulate(*current_.workload, machine_, plan).makespan,
+              "Launching it as a graph (--backend cuda-graph)");
+    }
+
+    void try_serial() {
+        Micros work = 0;
+        for (const EngineUse& use : explanation_.engines) work += use.busy;
+        const Micros enough = (1 + least_gain) * best_order_;
+        if (work > enough) return;
+        const std::optional<Micros> serial = options_.scheduler == "serial" ? makespan_ : replan_with("serial");
+        if (!serial || *serial > enough) return;
+        advice_.push_back({Change::serial, *serial,
+                           fmt::format("Overlap is not worth it here: one stream takes {}, within {:.0f}% of the best "
+                                       "order found.",
+                                       format_time(*serial), 100 * least_gain)});
+    }
+
+    /// The part of the critical path that steps of some kind take.
+    template <class Predicate>
+    double critical_share(const Predicate& counts) const {
+        Micros time = 0;
+        for (const StepId id : explanation_.critical_path)
+            if (counts(current_.plan.steps[id])) time += current_.predicted.spans[id].end - current_.predicted.spans[id].start;
+        return time / makespan_;
+    }
+
+    std::string bottleneck() const {
+        constexpr double saturated = 0.8;
+        constexpr double notable = 0.25;
+        const double pageable = critical_share([&](const Step& step) { return holds_host(machine_, step); });
+        const double host_work = critical_share([](const Step& step) { return step.kind == OpKind::host; });
+        std::vector<std::string> causes;
+        const auto blame = [&](std::string_view cause, double share) {
+            if (share >= notable) causes.push_back(fmt::format("{} ({:.0f}% of the time)", cause, 100 * share));
+        };
+        blame("pageable copies", pageable);
+        blame("host time", host_work + explanation_.critical_host / makespan_);
+        blame("the latency between ops", explanation_.critical_latency / makespan_);
+        if (!causes.empty() || explanation_.engines.empty())
+            return fmt::format("Bound by {}", fmt::join(causes, " and "));
+
+        const EngineUse& busiest = *std::ranges::max_element(explanation_.engines, {}, &EngineUse::busy);
+        const std::string use = fmt::format("{}, busy {:.0f}% of the time", engine_name(machine_, busiest.engine),
+                                            100 * busiest.busy / makespan_);
+        if (busiest.busy >= saturated * makespan_) return "Bound by " + use;
+        return fmt::format("Bound by {}, not by an engine (the busiest is {})", main_wait(), use);
+    }
+
+    /// What the critical path waits for where it leaves one engine for another.
+    std::string_view main_wait() const {
+        const auto any_waits_for = [&](Stall stall) {
+            return std::ranges::any_of(explanation_.critical_path, [&](StepId id) {
+                const Span& span = current_.predicted.spans[id];
+                return span.stall == stall && engine_of(machine_, current_.plan.steps[id]) !=
+                                                  engine_of(machine_, current_.plan.steps[span.cause]);
+            });
+        };
+        if (any_waits_for(Stall::memory)) return "waiting for device memory";
+        return any_waits_for(Stall::stream) ? "the order on its streams" : "a chain of dependencies";
+    }
+
+    std::string headroom() const {
+        constexpr double rounding_noise = 1e-7;
+        const double percent = std::ceil(100 * room() - rounding_noise);
+        return percent <= 0 ? "no order can be faster" : fmt::format("no order can gain more than {:.0f}%", percent);
+    }
+
+    const Workload& workload_;
+    const Machine& machine_;
+    const ScheduleOptions& options_;
+    const Schedule& current_;
+    const Explanation explanation_ = explain(machine_, current_.plan, current_.predicted);
+    Micros makespan_;
+    Micros best_order_; ///< the shortest makespan that another order has, or might have where none was tried
+    std::vector<Advice> advice_;
+};
+
+} // namespace
+
+Verdict advise(const Workload& workload, const Machine& machine, const ScheduleOptions& options,
+               const Schedule& current) {
+    return Adviser(workload, machine, options, current).verdict();
+}
+
+} // namespace dovetail
