@@ -1,0 +1,44 @@
+#pragma once
+
+#include <dovetail/scheduler/problem.hpp>
+
+#include <string>
+#include <vector>
+
+namespace dovetail {
+
+enum class Streams : std::uint8_t {
+    one,
+    round_robin, ///< kernels take `lanes` streams in turn, each with its copies
+    per_job,
+    per_engine, ///< so that each engine keeps the order; small kernels get up to `lanes` streams
+    per_chain   ///< the fewest streams on which no two independent steps meet
+};
+
+struct StreamStyle {
+    Streams streams = Streams::per_engine;
+    std::uint32_t lanes = 1;
+    /// Issue steps by their expected start, and calls that hold the host as late as they can be.
+    bool issue_by_time = false;
+};
+
+struct MovementStyle {
+    Grain grain = Grain::coarse;
+    /// Memory that any of this many preceding ops used is taken last, so that copies can run that far ahead.
+    std::uint32_t prefetch = 1;
+    /// For a plan that repeats: the part of the memory that no single op needs which may hold resident tiles.
+    double resident = 1;
+    bool stage = false;             ///< take pageable memory through pinned slots where that is faster
+    std::uint32_t batch_pieces = 1; ///< the most small copies to put in one call
+};
+
+/// What a scheduler decides. Copies, addresses, streams and waits follow from it.
+struct Arrangement {
+    std::vector<OpId> order; ///< every op, after its predecessors
+    IdVector<OpId, DeviceId> devices;
+    StreamStyle streams;
+    MovementStyle movement;
+    std::string basis; ///< for the report: how it was found
+};
+
+} // namespace dovetail

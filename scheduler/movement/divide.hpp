@@ -1,0 +1,16 @@
+#pragma once
+
+#include <dovetail/model/machine.hpp>
+#include <dovetail/model/workload.hpp>
+
+namespace dovetail {
+
+/// The most chunks that the op can be cut into; 1 if it cannot be cut.
+std::uint64_t most_chunks(const Op& op);
+
+/// Replaces each divisible op with up to `chunks` ops, "NAME#0" and so on, each on the same fraction of every access.
+/// An `after` between two divisible ops without buffers joins chunk to chunk. A chunk that the machine has not timed
+/// takes its part of the whole op's time.
+Workload divide(const Workload& workload, const Machine& machine, std::uint32_t chunks);
+
+} // namespace dovetail

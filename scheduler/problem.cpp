@@ -1,0 +1,132 @@
+#include <dovetail/model/costs.hpp>
+#include <dovetail/scheduler/problem.hpp>
+
+#include <boost/pending/disjoint_sets.hpp>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace dovetail {
+
+Problem::Problem(const Workload& workload, const Machine& machine, const Conditions& conditions)
+    : workload_(workload), machine_(machine), conditions_(conditions), cells_(workload),
+      dependencies_(workload, cells_), footprints_(workload, cells_),
+      coarse_(make_tiling(workload, footprints_, cells_.count(), Grain::coarse)),
+      fine_(make_tiling(workload, footprints_, cells_.count(), Grain::fine)),
+      links_(machine.devices.size() * machine.devices.size()) {
+    for (const Link& link : machine.links) links_[index(link.from) * machine.devices.size() + index(link.to)] = &link;
+    for (const Buffer& buffer : workload.buffers) {
+        const auto place = [&](const std::string& name) {
+            if (name == "host") return host_device;
+            return name.empty() ? no_id<DeviceId> : resolve_device(workload, machine, name, buffer.position);
+        };
+        starts_.add(place(buffer.starts));
+        ends_.add(place(buffer.ends));
+    }
+    find_placements();
+    trace_data();
+    find_jobs();
+}
+
+void Problem::find_placements() {
+    for (const Op& op : workload_.ops) {
+        std::vector<DeviceId> devices = allowed_devices(workload_, machine_, op);
+        if (devices.front() == host_device) std::rotate(devices.begin(), devices.begin() + 1, devices.end());
+        for (const DeviceId device : devices) {
+            const Step step{.kind = op.kind, .device = device, .source = device};
+            placements_.add({device, engine_of(machine_, step), op_cost(op, machine_, device).time});
+        }
+        placements_.end_row();
+    }
+}
+
+void Problem::trace_data() {
+    struct Value {
+        OpId producer = no_id<OpId>;
+        OpId owes_download = no_id<OpId>;
+    };
+    IdVector<CellId, Value> values(cells_.count());
+    std::unordered_map<std::uint64_t, DatumId> known; // by producer and tile
+    IdVector<DatumId, AccessId> measured_by;
+    IdVector<DatumId, OpId> latest_reader;
+
+    for (const OpId id : workload_.ops.ids()) {
+        const Op& op = workload_.ops[id];
+        for (std::size_t number = 0; number < op.accesses.size(); ++number) {
+            const AccessId access = footprints_.access(id, number);
+            if (!reads(op.accesses[number].mode) || op.kind == OpKind::h2d) continue;
+            for (const CellId cell : footprints_.cells()[access]) {
+                const OpId producer = values[cell].producer;
+                const std::uint64_t key = std::uint64_t{index(producer)} << 32 | index(fine_.tile_of[access]);
+                const auto [entry, is_new] = known.try_emplace(key, static_cast<DatumId>(data_.size()));
+                const DatumId datum = entry->second;
+                if (is_new) {
+                    data_.add({producer, op.accesses[number].buffer});
+                    measured_by.add(access);
+                    latest_reader.add(no_id<OpId>);
+                }
+                if (measured_by[datum] == access) data_[datum].bytes += footprints_.bytes(cell);
+                if (std::exchange(latest_reader[datum], id) != id) inputs_.add(datum);
+            }
+        }
+        inputs_.end_row();
+        for (std::size_t number = 0; number < op.accesses.size(); ++number) {
+            const Access& access = op.accesses[number];
+            for (const CellId cell : footprints_.cells()[footprints_.access(id, number)]) {
+                if (writes(access.mode)) values[cell] = {id, ends_[access.buffer] == host_device ? id : no_id<OpId>};
+                if (op.kind == OpKind::h2d) values[cell].producer = id;
+                if (op.moves_value()) values[cell].owes_download = no_id<OpId>;
+            }
+        }
+    }
+    result_bytes_.resize(size());
+    for (const CellId cell : values.ids())
+        if (values[cell].owes_download != no_id<OpId>)
+            result_bytes_[values[cell].owes_download] += footprints_.bytes(cell);
+}
+
+void Problem::find_jobs() {
+    boost::disjoint_sets_with_storage<> groups(size());
+    for (const OpId op : workload_.ops.ids())
+        for (const Edge& edge : dependencies_.into(op))
+            groups.union_set(std::size_t{index(edge.from)}, std::size_t{index(op)});
+
+    std::vector<JobId> job_of_root(size(), no_id<JobId>);
+    Rows<OpId, JobId> by_position;
+    std::uint32_t count = 0;
+    job_of_.resize(size());
+    for (const OpId op : dependencies_.order()) {
+        JobId& job = job_of_root[groups.find_set(std::size_t{index(op)})];
+        if (job == no_id<JobId>) job = JobId{count++};
+        by_position.add(job_of_[op] = job);
+        by_position.end_row();
+    }
+    const Rows<JobId, OpId> positions = by_position.transposed(count);
+    for (const JobId job : positions.ids()) {
+        for (const OpId position : positions[job]) jobs_.add(dependencies_.order()[index(position)]);
+        jobs_.end_row();
+    }
+}
+
+Micros Problem::mean_time(OpId op) const {
+    Micros sum = 0;
+    for (const Placement& placement : placements_[op]) sum += placement.time;
+    return sum / static_cast<double>(placements_[op].size());
+}
+
+Micros Problem::least_time(OpId op) const {
+    return std::ranges::min(placements_[op], {}, &Placement::time).time;
+}
+
+Micros Problem::transfer_time(Bytes bytes, DeviceId from, DeviceId to) const {
+    if (from == to || bytes == 0) return 0;
+    if (const Link* direct = link(from, to)) return direct->latency + static_cast<double>(bytes) / direct->bandwidth;
+    if (from == host_device || to == host_device) return 0; // lowering reports the missing link
+    return transfer_time(bytes, from, host_device) + transfer_time(bytes, host_device, to);
+}
+
+Bytes Problem::capacity(DeviceId device) const {
+    return std::min(conditions_.memory_limit, machine_.devices[device].memory);
+}
+
+} // namespace dovetail

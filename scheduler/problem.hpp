@@ -1,0 +1,97 @@
+#pragma once
+
+#include <dovetail/model/dependencies.hpp>
+#include <dovetail/model/plan.hpp>
+#include <dovetail/scheduler/movement/tiles.hpp>
+
+namespace dovetail {
+
+enum class JobId : std::uint32_t {};
+enum class DatumId : std::uint32_t {};
+
+/// One place where an op can run.
+struct Placement {
+    DeviceId device = first_device;
+    std::uint32_t engine = 0; ///< as engine_of() numbers them
+    Micros time = 0;
+};
+
+/// Bytes that are made once and may be read by several ops.
+struct Datum {
+    OpId producer = no_id<OpId>; ///< none: part of the buffer's first value
+    BufferId buffer{};
+    Bytes bytes = 0;
+};
+
+/// What a plan must keep to.
+struct Conditions {
+    Launch launch = Launch::streams;
+    Bytes memory_limit = unlimited_memory;
+    std::uint64_t iterations = 1;
+};
+
+/// A workload on a machine, with the facts that schedulers share. It refers to both.
+class Problem {
+public:
+    Problem(const Workload& workload, const Machine& machine, const Conditions& conditions = {});
+
+    const Workload& workload() const { return workload_; }
+    const Machine& machine() const { return machine_; }
+    const Conditions& conditions() const { return conditions_; }
+    const Dependencies& dependencies() const { return dependencies_; }
+    std::size_t size() const { return workload_.ops.size(); }
+
+    /// Never empty. The host comes last, so the first is where a program would put the op without thinking.
+    std::span<const Placement> placements(OpId op) const { return placements_[op]; }
+    Micros mean_time(OpId op) const;
+    Micros least_time(OpId op) const;
+    /// Whether any op can run in more than one place.
+    bool has_choice_of_device() const { return placements_.value_count() > size(); }
+
+    const IdVector<DatumId, Datum>& data() const { return data_; }
+    /// What must be brought to the op. An upload written in the file brings its own.
+    std::span<const DatumId> inputs(OpId op) const { return inputs_[op]; }
+    /// The bytes that the op leaves final, and that planning must take to the host.
+    Bytes result_bytes(OpId op) const { return result_bytes_[op]; }
+    /// Where a buffer's value is before the first op and must be after the last; none for no value.
+    DeviceId starts_on(BufferId buffer) const { return starts_[buffer]; }
+    DeviceId ends_on(BufferId buffer) const { return ends_[buffer]; }
+    /// Of a lone pinned copy, through the host where there is no link.
+    Micros transfer_time(Bytes bytes, DeviceId from, DeviceId to) const;
+    const Link* link(DeviceId from, DeviceId to) const { return links_[index(from) * machine_.devices.size() + index(to)]; }
+
+    /// The sets of ops that no dependency joins, by their first op, each in file order.
+    const Rows<JobId, OpId>& jobs() const { return jobs_; }
+    JobId job_of(OpId op) const { return job_of_[op]; }
+
+    /// What the plan may use of a device's memory.
+    Bytes capacity(DeviceId device) const;
+    const Cells& cells() const { return cells_; }
+    const Footprints& footprints() const { return footprints_; }
+    const Tiling& tiling(Grain grain) const { return grain == Grain::coarse ? coarse_ : fine_; }
+
+private:
+    void find_placements();
+    void trace_data();
+    void find_jobs();
+
+    const Workload& workload_;
+    const Machine& machine_;
+    Conditions conditions_;
+    Cells cells_;
+    Dependencies dependencies_;
+    Footprints footprints_;
+    Tiling coarse_;
+    Tiling fine_;
+    std::vector<const Link*> links_;
+    Rows<OpId, Placement> placements_;
+    IdVector<BufferId, DeviceId> starts_;
+    IdVector<BufferId, DeviceId> ends_;
+    IdVector<DatumId, Datum> data_;
+    Rows<OpId, DatumId> inputs_;
+    IdVector<OpId, Bytes> result_bytes_;
+    Rows<JobId, OpId> jobs_;
+    IdVector<OpId, JobId> job_of_;
+};
+
+} // namespace dovetail
