@@ -119,7 +119,6 @@ void Ledger::add_op(OpId id, DeviceId device, std::span<const BlockId> blocks) {
     };
     for (const Edge& edge : problem_.dependencies().into(id))
         if (edge.reason == EdgeReason::after || edge.reason == EdgeReason::barrier) follow(step_of_[edge.from]);
-    for (const OpId earlier : op.after) follow(step_of_[earlier]);
 
     if (op.moves_value() && !op.accesses.empty()) {
         const Access& access = op.accesses.front();

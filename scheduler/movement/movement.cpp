@@ -1,5 +1,5 @@
 #include <dovetail/scheduler/movement/arena.hpp>
-#include <dovetail/scheduler/movement/budget.hpp>
+#include <dovetail/scheduler/movement/fitting.hpp>
 #include <dovetail/scheduler/movement/ledger.hpp>
 #include <dovetail/scheduler/movement/movement.hpp>
 

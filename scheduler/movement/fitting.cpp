@@ -1,4 +1,4 @@
-#include <dovetail/scheduler/movement/budget.hpp>
+#include <dovetail/scheduler/movement/fitting.hpp>
 
 #include <fmt/core.h>
 

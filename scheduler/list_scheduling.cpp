@@ -1,0 +1,135 @@
+#include <dovetail/scheduler/list_scheduling.hpp>
+
+#include <algorithm>
+#include <queue>
+#include <ranges>
+#include <set>
+
+namespace dovetail {
+
+namespace {
+
+/// Counts each op's predecessors that have not come yet.
+class Frontier {
+public:
+    template <class Release>
+    Frontier(const Problem& problem, const Release& release) : dependencies_(problem.dependencies()) {
+        for (const OpId op : problem.workload().ops.ids()) {
+            unmet_.add(static_cast<std::uint32_t>(dependencies_.into(op).size()));
+            if (unmet_[op] == 0) release(op);
+        }
+    }
+
+    template <class Release>
+    void pass(OpId op, const Release& release) {
+        for (const OpId next : dependencies_.successors(op))
+            if (--unmet_[next] == 0) release(next);
+    }
+
+private:
+    const Dependencies& dependencies_;
+    IdVector<OpId, std::uint32_t> unmet_;
+};
+
+} // namespace
+
+std::vector<OpId> order_by_priority(const Problem& problem, const Priorities& priorities) {
+    if (priorities.size() != problem.size()) throw InputError("a scheduler must give each op one priority");
+    using Entry = std::pair<float, OpId>; // single precision, so that rounding in a sum does not break a tie
+    std::priority_queue<Entry, std::vector<Entry>, std::greater<>> ready;
+    const auto release = [&](OpId op) { ready.emplace(static_cast<float>(-priorities[op]), op); };
+    Frontier frontier(problem, release);
+    std::vector<OpId> order;
+    order.reserve(problem.size());
+    while (!ready.empty()) {
+        order.push_back(ready.top().second);
+        ready.pop();
+        frontier.pass(order.back(), release);
+    }
+    return order;
+}
+
+Arrangement list_schedule(const Problem& problem, const Priorities& priorities) {
+    Timetable table(problem);
+    for (const OpId op : order_by_priority(problem, priorities)) table.book(op, table.soonest_done(op));
+    return table.arrangement();
+}
+
+Arrangement place_in_order(const Problem& problem, std::vector<OpId> order) {
+    Arrangement arrangement = as_in_the_file(problem);
+    if (problem.has_choice_of_device()) {
+        Timetable table(problem, Timetable::Gaps::leave);
+        for (const OpId op : order) table.book(op, table.soonest_done(op));
+        arrangement = table.arrangement();
+    }
+    arrangement.order = std::move(order);
+    return arrangement;
+}
+
+Arrangement as_in_the_file(const Problem& problem) {
+    Arrangement arrangement{.order = problem.dependencies().order()};
+    for (const OpId op : problem.workload().ops.ids()) arrangement.devices.add(problem.placements(op).front().device);
+    return arrangement;
+}
+
+Arrangement schedule_greedily(const Problem& problem, const std::function<Offer(const Timetable&, OpId)>& offer) {
+    constexpr std::size_t most_considered = 1024;
+    std::set<OpId> ready;
+    const auto release = [&](OpId op) { ready.insert(op); };
+    Frontier frontier(problem, release);
+    Timetable table(problem, Timetable::Gaps::leave);
+    while (!ready.empty()) {
+        OpId chosen = no_id<OpId>;
+        Offer best;
+        std::size_t considered = 0;
+        for (auto op = ready.begin(); op != ready.end() && considered < most_considered; ++op, ++considered) {
+            const Offer made = offer(table, *op);
+            if (chosen != no_id<OpId> && made.merit <= best.merit) continue;
+            chosen = *op;
+            best = made;
+        }
+        table.book(chosen, best.slot);
+        ready.erase(chosen);
+        frontier.pass(chosen, release);
+    }
+    return table.arrangement();
+}
+
+IdVector<DatumId, Micros> mean_transfer_times(const Problem& problem) {
+    // The time is a straight line in the size, so two sizes give it for all.
+    constexpr Bytes probe = 1'000'000;
+    const auto count = static_cast<std::uint32_t>(problem.machine().devices.size());
+    Micros once = 0, twice = 0;
+    for (std::uint32_t from = 1; from < count; ++from)
+        for (std::uint32_t to = 1; to < count; ++to) {
+            once += problem.transfer_time(probe, DeviceId{from}, DeviceId{to});
+            twice += problem.transfer_time(2 * probe, DeviceId{from}, DeviceId{to});
+        }
+    const double pairs = std::max(1U, (count - 1) * (count - 2));
+    IdVector<DatumId, Micros> times;
+    for (const Datum& datum : problem.data())
+        times.add((2 * once - twice + (twice - once) * static_cast<double>(datum.bytes) / probe) / pairs);
+    return times;
+}
+
+Priorities upward_ranks(const Problem& problem, const IdVector<DatumId, Micros>& costs) {
+    Priorities ranks(problem.size());
+    for (const OpId op : problem.dependencies().order() | std::views::reverse) {
+        const Micros download = problem.transfer_time(problem.result_bytes(op), first_device, host_device);
+        ranks[op] = std::max(ranks[op], download) + problem.mean_time(op);
+        for_each_edge(problem, costs, op,
+                      [&](OpId earlier, Micros cost) { ranks[earlier] = std::max(ranks[earlier], cost + ranks[op]); });
+    }
+    return ranks;
+}
+
+Priorities downward_ranks(const Problem& problem, const IdVector<DatumId, Micros>& costs) {
+    Priorities ranks(problem.size());
+    for (const OpId op : problem.dependencies().order())
+        for_each_edge(problem, costs, op, [&](OpId earlier, Micros cost) {
+            ranks[op] = std::max(ranks[op], ranks[earlier] + problem.mean_time(earlier) + cost);
+        });
+    return ranks;
+}
+
+} // namespace dovetail

@@ -1,0 +1,91 @@
+#include <dovetail/scheduler/literal.hpp>
+
+#include <algorithm>
+#include <map>
+
+namespace dovetail {
+
+namespace {
+
+class Transcriber {
+public:
+    explicit Transcriber(const Problem& problem)
+        : problem_(problem), workload_(problem.workload()), used_(problem.machine().devices.size()),
+          step_of_(problem.size()) {}
+
+    Plan run() && {
+        plan_.launch = problem_.conditions().launch;
+        plan_.memory_limit = problem_.conditions().memory_limit;
+        plan_.literal = true;
+        for (const BufferId buffer : workload_.buffers.ids())
+            for (const DeviceId device : {problem_.starts_on(buffer), problem_.ends_on(buffer)})
+                if (device != no_id<DeviceId>) block_of(buffer, device);
+        for (const OpId op : written_order(workload_)) add(op);
+        return std::move(plan_);
+    }
+
+private:
+    BlockId block_of(BufferId buffer, DeviceId device) {
+        if (device == host_device) return no_id<BlockId>;
+        const auto [entry, is_new] = blocks_.try_emplace({buffer, device});
+        if (!is_new) return entry->second;
+        const Bytes size = workload_.buffers[buffer].size;
+        const Extent extent{used_[device], round_up(size, std::max<Bytes>(1, problem_.machine().devices[device].alignment))};
+        used_[device] += extent.size;
+        return entry->second = plan_.blocks.add({device, buffer, {0, size}, {extent},
+                                                 problem_.starts_on(buffer) == device, problem_.ends_on(buffer) == device});
+    }
+
+    std::vector<Operand> operands_of(const Op& op, DeviceId device) {
+        std::vector<Operand> operands;
+        for (const Access& access : op.accesses) {
+            const bool in_place = op.kind == OpKind::kernel && workload_.buffers[access.buffer].memory == HostMemory::mapped;
+            const BlockId block = in_place ? no_id<BlockId> : block_of(access.buffer, device);
+            operands.push_back({access, op.kind == OpKind::h2d ? no_id<BlockId> : block});
+            if (op.moves_value())
+                operands.push_back({{access.buffer, access.region, AccessMode::write},
+                                    op.kind == OpKind::h2d ? block : no_id<BlockId>});
+        }
+        return operands;
+    }
+
+    void add(OpId id) {
+        const Op& op = workload_.ops[id];
+        const DeviceId device = problem_.placements(id).front().device;
+        Step step{.kind = op.kind,
+                  .op = id,
+                  .device = device,
+                  .source = device,
+                  .stream = op.stream.value_or(StreamId{0}),
+                  .operands = operands_of(op, device),
+                  .bytes = op.bytes,
+                  .memory = op.memory};
+        const auto wait_for = [&](StepId earlier) {
+            const Step& other = plan_.steps[earlier];
+            if (other.stream != step.stream && !runs_on_host_thread(other.kind)) step.waits.push_back(earlier);
+        };
+        for (const OpId earlier : op.after) wait_for(step_of_[earlier]);
+        if (op.kind == OpKind::sync && op.after.empty() && !op.stream)
+            for (const auto& [stream, last] : std::exchange(unsynchronised_, {})) wait_for(last);
+        std::ranges::sort(step.waits);
+        step.waits.erase(std::unique(step.waits.begin(), step.waits.end()), step.waits.end());
+        const StreamId stream = step.stream;
+        unsynchronised_[stream] = step_of_[id] = plan_.steps.add(std::move(step));
+    }
+
+    const Problem& problem_;
+    const Workload& workload_;
+    Plan plan_;
+    std::map<std::pair<BufferId, DeviceId>, BlockId> blocks_;
+    IdVector<DeviceId, Bytes> used_;
+    IdVector<OpId, StepId> step_of_;
+    std::map<StreamId, StepId> unsynchronised_; ///< the last step of each stream used since the last barrier
+};
+
+} // namespace
+
+Plan literal_plan(const Problem& problem) {
+    return Transcriber(problem).run();
+}
+
+} // namespace dovetail

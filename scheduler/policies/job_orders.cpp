@@ -1,0 +1,41 @@
+#include <dovetail/model/random.hpp>
+#include <dovetail/scheduler/flow_shop.hpp>
+#include <dovetail/scheduler/policies/policies.hpp>
+
+namespace dovetail::policies {
+
+Arrangement johnson(const Problem& problem, const PolicyOptions& /*options*/) {
+    return arrange_jobs(problem, johnson_order(FlowShop(problem)));
+}
+
+/// Palmer (1965): jobs whose times rise most from stage to stage first.
+Arrangement palmer(const Problem& problem, const PolicyOptions& /*options*/) {
+    const FlowShop shop(problem);
+    return arrange_jobs(problem, shop.sorted_by([&](JobId job) {
+        double fall = 0;
+        double weight = static_cast<double>(shop.stage_count()) - 1;
+        for (const Micros time : shop.times(job)) fall += std::exchange(weight, weight - 2) * time;
+        return fall;
+    }));
+}
+
+/// Campbell, Dudek and Smith (1970). Among equal makespans, the view with the fewest stages wins.
+Arrangement cds(const Problem& problem, const PolicyOptions& /*options*/) {
+    const FlowShop shop(problem);
+    JobOrder best = johnson_order(shop, 1);
+    for (std::size_t span = 2; span < shop.stage_count(); ++span)
+        if (JobOrder order = johnson_order(shop, span); shop.makespan(order) < shop.makespan(best)) best = std::move(order);
+    return arrange_jobs(problem, best);
+}
+
+Arrangement neh(const Problem& problem, const PolicyOptions& /*options*/) {
+    return arrange_jobs(problem, neh_order(FlowShop(problem)));
+}
+
+Arrangement random(const Problem& problem, const PolicyOptions& options) {
+    JobOrder order = FlowShop(problem).file_order();
+    Dice(options.seed()).shuffle(order);
+    return arrange_jobs(problem, order);
+}
+
+} // namespace dovetail::policies
