@@ -1,1 +1,1 @@
-dovetail_room(scheduler FOLDERS policies movement USES model LINKS Boost::headers Threads::Threads)
+dovetail_room(scheduler FOLDERS movement policies search USES model LINKS Boost::headers)

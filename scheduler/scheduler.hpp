@@ -2,8 +2,8 @@
 
 #include <dovetail/model/progress.hpp>
 #include <dovetail/model/schedule.hpp>
+#include <dovetail/scheduler/policy.hpp>
 
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,10 +17,16 @@ struct ScheduleOptions {
     std::uint64_t iterations = 1;
     std::uint64_t seed = 1;
     Progress progress = ignore_progress;
+    /// The caller's own schedulers. `scheduler` can name them, and `auto` tries them.
+    std::vector<Policy> policies;
+    /// The caller's own cost function. A time that it gives replaces the op's on that device.
+    std::function<std::optional<Micros>(const Op&, const Device&)> cost;
 };
 
 /// Plans, verifies and predicts. Throws InputError for an unknown scheduler or option, or a workload that cannot fit.
 Schedule schedule(const Workload& workload, const Machine& machine, const ScheduleOptions& options = {});
+/// The same without copying the workload.
+Schedule schedule(std::shared_ptr<const Workload> workload, const Machine& machine, const ScheduleOptions& options = {});
 
 /// Verifies and predicts a plan that was made earlier for this workload.
 Schedule assess(const Workload& workload, const Machine& machine, Plan plan);

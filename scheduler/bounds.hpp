@@ -1,0 +1,12 @@
+#pragma once
+
+#include <dovetail/model/schedule.hpp>
+#include <dovetail/scheduler/problem.hpp>
+
+namespace dovetail {
+
+/// The largest of: the critical path; each engine's load, with the least that must come before and after it; and the
+/// time for which memory must be held, divided by the capacity.
+LowerBound lower_bound(const Problem& problem);
+
+} // namespace dovetail

@@ -1,0 +1,160 @@
+#include <dovetail/model/costs.hpp>
+#include <dovetail/scheduler/bounds.hpp>
+#include <dovetail/scheduler/literal.hpp>
+#include <dovetail/scheduler/lowering.hpp>
+#include <dovetail/scheduler/movement/divide.hpp>
+#include <dovetail/scheduler/policies/policies.hpp>
+#include <dovetail/scheduler/scheduler.hpp>
+#include <dovetail/scheduler/search/automatic.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+namespace dovetail {
+
+namespace {
+
+constexpr std::string_view automatic = "auto", as_written = "as-written";
+
+const Policy& find_policy(std::span<const Policy> policies, std::string_view name) {
+    const auto found = std::ranges::find(policies, name, &Policy::name);
+    if (found != policies.end()) return *found;
+    std::vector<std::string> names{std::string(automatic), std::string(as_written)};
+    for (const Policy& policy : policies) names.push_back(policy.name);
+    throw InputError(fmt::format("unknown scheduler '{}'{}", name, suggest(name, names)));
+}
+
+/// The lowering relies on what a caller's policy answers.
+void check_arrangement(const Problem& problem, const Arrangement& arrangement, std::string_view name) {
+    if (arrangement.order.size() != problem.size() || arrangement.devices.size() != problem.size() || arrangement.streams.lanes == 0)
+        throw InputError(fmt::format("scheduler '{}' must give each op one place in the order and one device", name));
+    IdVector<OpId, bool> seen(problem.size(), false);
+    for (const OpId op : arrangement.order) {
+        if (!seen.has(op) || seen[op]) throw InputError(fmt::format("scheduler '{}' must list each op once", name));
+        const Op& named = problem.workload().ops[op];
+        for (const Edge& edge : problem.dependencies().into(op))
+            if (!seen[edge.from])
+                throw InputError(fmt::format("scheduler '{}' put '{}' before '{}', which it depends on", name, named.name,
+                                             problem.workload().ops[edge.from].name));
+        if (std::ranges::count(problem.placements(op), arrangement.devices[op], &Placement::device) == 0)
+            throw InputError(fmt::format("scheduler '{}' put '{}' on a device where it cannot run", name, named.name));
+        seen[op] = true;
+    }
+}
+
+std::vector<Policy> all_policies(const std::vector<Policy>& own) {
+    std::vector<Policy> policies = policies::table();
+    for (const Policy& policy : own) {
+        if (policy.name == automatic || policy.name == as_written || std::ranges::count(policies, policy.name, &Policy::name) > 0)
+            throw InputError(fmt::format("there already is a scheduler named '{}'", policy.name));
+        policies.emplace_back(policy).arrange = [&policy](const Problem& problem, const PolicyOptions& options) {
+            Arrangement arrangement = policy.arrange(problem, options);
+            check_arrangement(problem, arrangement, policy.name);
+            return arrangement;
+        };
+    }
+    return policies;
+}
+
+Workload with_costs(Workload workload, const Machine& machine, const ScheduleOptions& options) {
+    for (Op& op : workload.ops) {
+        std::vector<DeviceTime> times;
+        bool replaced = false;
+        for (const DeviceId device : allowed_devices(workload, machine, op)) {
+            const std::optional<Micros> time = options.cost(op, machine.devices[device]);
+            if (time && !(*time >= 0 && std::isfinite(*time)))
+                workload.reject(op, "was given a negative or infinite time by the cost function");
+            replaced |= time.has_value();
+            times.push_back({machine.devices[device].name, time.value_or(op_cost(op, machine, device).time)});
+        }
+        if (replaced) op.device_times = std::move(times);
+    }
+    return workload;
+}
+
+/// Ops that only their stream keeps in order lose that order when the streams are ignored.
+std::vector<std::string> warn_of_lost_order(const Workload& workload) {
+    std::map<StreamId, OpId> last_on_stream;
+    for (const OpId id : workload.ops.ids()) {
+        const Op& op = workload.ops[id];
+        if (!op.stream) continue;
+        const auto [last, is_first] = last_on_stream.try_emplace(*op.stream, id);
+        const OpId earlier = std::exchange(last->second, id);
+        if (!is_first && op.accesses.empty() && op.after.empty())
+            return {fmt::format("this scheduler ignores `stream`, so '{}', which declares neither accesses nor `after`, "
+                                "no longer follows '{}'; add `after`, or use as-written",
+                                op.name, workload.ops[earlier].name)};
+    }
+    return {};
+}
+
+void judge(Schedule& result, const Machine& machine) {
+    result.findings = verify(*result.workload, machine, result.plan);
+    if (std::ranges::count(result.findings, Fault::malformed, &Finding::fault) == 0)
+        result.predicted = simulate(*result.workload, machine, result.plan);
+}
+
+Proposal propose(const Problem& problem, const Policy& policy, const PolicyOptions& options) {
+    const Arrangement arrangement = policy.arrange(problem, options);
+    return {make_plan(problem, lower(problem, arrangement)), arrangement.basis};
+}
+
+} // namespace
+
+Schedule schedule(const Workload& workload, const Machine& machine, const ScheduleOptions& options) {
+    return schedule(std::make_shared<const Workload>(workload), machine, options);
+}
+
+Schedule schedule(std::shared_ptr<const Workload> workload, const Machine& machine, const ScheduleOptions& options) {
+    const auto start = std::chrono::steady_clock::now();
+    const std::string_view text = options.scheduler, name = text.substr(0, text.find(':'));
+    const std::vector<Policy> policies = all_policies(options.policies);
+    const bool literal = name == as_written && workload->has_streams();
+    const Policy* policy = name == automatic ? nullptr : &find_policy(policies, name == as_written ? "serial" : name);
+    std::vector<std::string> keys = policy == nullptr ? std::vector<std::string>{"evaluations", "seconds"} : policy->options;
+    if (name != as_written) keys.emplace_back("chunks");
+    const PolicyOptions settings(name, text.substr(std::min(text.size(), name.size() + 1)), keys, options.seed);
+
+    if (options.cost) workload = std::make_shared<const Workload>(with_costs(*workload, machine, options));
+    const Conditions conditions{options.launch, options.memory_limit, options.iterations};
+    const auto chunks = policy == nullptr && !settings.has("chunks") ? choose_chunks(*workload, machine, conditions)
+                                                                     : static_cast<std::uint32_t>(settings.count("chunks", 1, 1));
+    Schedule result{.workload = chunks == 1 ? workload : std::make_shared<const Workload>(divide(*workload, machine, chunks))};
+    if (!literal) result.warnings = warn_of_lost_order(*workload);
+    {
+        const Problem problem(*result.workload, machine, conditions);
+        Proposal proposal = literal             ? Proposal{literal_plan(problem)}
+                            : policy != nullptr ? propose(problem, *policy, settings)
+                                                : plan_automatically(problem, policies, settings, options.progress);
+        result.plan = std::move(proposal.plan);
+        result.basis = std::move(proposal.basis);
+        result.planning_time = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+        result.bound = lower_bound(problem);
+    }
+    result.plan.scheduler = options.scheduler;
+    result.plan.chunks = chunks;
+    judge(result, machine);
+    return result;
+}
+
+Schedule assess(const Workload& workload, const Machine& machine, Plan plan) {
+    Schedule result{.workload = std::make_shared<const Workload>(divide(workload, machine, plan.chunks)), .plan = std::move(plan)};
+    const bool has_resident_blocks = std::ranges::any_of(result.plan.blocks, [&](const Block& block) {
+        return block.preloaded && workload.buffers.has(block.buffer) && workload.buffers[block.buffer].starts == "host";
+    });
+    result.bound = lower_bound(Problem(*result.workload, machine, {result.plan.launch, result.plan.memory_limit, has_resident_blocks ? 2U : 1U}));
+    judge(result, machine);
+    return result;
+}
+
+std::vector<SchedulerInfo> list_schedulers() {
+    std::vector<SchedulerInfo> list{{automatic, "tries the others, plans the data movement, and improves the best by search"},
+                                    {as_written, "the file's own streams and copies; without streams, serial"}};
+    for (const Policy& policy : policies::table()) list.push_back({policy.name, policy.summary});
+    return list;
+}
+
+} // namespace dovetail

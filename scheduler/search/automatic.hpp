@@ -1,0 +1,21 @@
+#pragma once
+
+#include <dovetail/model/progress.hpp>
+#include <dovetail/scheduler/policy.hpp>
+
+namespace dovetail {
+
+struct Proposal {
+    Plan plan;
+    std::string basis;
+};
+
+/// Tries every single-pass policy, blocks of several sizes and searches in the textbook model, tunes the best, and
+/// polishes the winner under the real simulator.
+Proposal plan_automatically(const Problem& problem, std::span<const Policy> policies, const PolicyOptions& options,
+                            const Progress& progress);
+
+/// The number of chunks for divisible ops that the simulator finds best; 1 if there are none.
+std::uint32_t choose_chunks(const Workload& workload, const Machine& machine, const Conditions& conditions);
+
+} // namespace dovetail
