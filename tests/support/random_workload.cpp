@@ -282,4 +282,8 @@ Workload random_dag(std::uint64_t seed, std::size_t most_ops) {
     return workload;
 }
 
+Workload random_workload(std::uint64_t seed, const Machine& machine, std::size_t most_ops) {
+    return WorkloadMaker(seed, machine).make(most_ops);
+}
+
 } // namespace dovetail::test

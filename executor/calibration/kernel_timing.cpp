@@ -1,0 +1,89 @@
+#include <dovetail/executor/calibration/calibrate.hpp>
+#include <dovetail/executor/calibration/probe.hpp>
+#include <dovetail/model/costs.hpp>
+
+#include <algorithm>
+
+namespace dovetail {
+
+namespace {
+
+/// Times a kernel from the makespans of trains of it, which wait behind a blocker until the host has issued them all.
+class KernelTimer {
+public:
+    KernelTimer(Backend& backend, const KernelLibrary& kernels, const Machine& machine, Op op)
+        : backend_(backend), kernels_(kernels), machine_(machine), op_(std::move(op)) {
+        op_.device.clear();
+        op_.stream.reset();
+        Bytes footprint = 1;
+        for (const Access& access : op_.accesses) footprint += access.region.bytes();
+        // Several sets of operands, as in a real run, so that the device's cache does not hold them all.
+        most_sets_ = std::clamp<Bytes>(192 * MiB / footprint, 1, 32);
+    }
+
+    /// A train as long as the workload's own, within limits, runs as hot and so at the same clock.
+    KernelTiming time(std::size_t uses) {
+        const Micros rough = each(1, {1}, {1, 1, 0}).front();
+        const double wanted = std::max(2e3 / rough, std::min(static_cast<double>(uses), 50e3 / rough));
+        const auto count = static_cast<std::size_t>(std::clamp(wanted, 1.0, 128.0));
+        constexpr std::uint32_t lanes = 4;
+        const bool may_share = most_sets_ >= lanes && count >= lanes;
+        const std::vector<Micros> times =
+            each(count, may_share ? std::vector{1U, lanes} : std::vector{1U}, {.precision = 0.002, .least_rounds = 7, .budget = 200e3});
+
+        KernelTiming timing{std::max(times.front() - machine_.streams.kernel_gap, 0.1 * times.front())};
+        // Any two kernels gain a little where one's tail meets the other's start.
+        constexpr double clear_gain = 0.7;
+        if (times.back() < clear_gain * timing.time) timing.share = std::max(times.back() / timing.time, 1.0 / lanes);
+        return timing;
+    }
+
+private:
+    /// The time that each kernel adds, for each number of streams.
+    std::vector<Micros> each(std::size_t count, const std::vector<std::uint32_t>& stream_counts, const Patience& patience) {
+        const Micros blocker = 50 + 4 * machine_.streams.kernel_call * static_cast<double>(count);
+        std::vector<Probe> probes(stream_counts.size() + 1);
+        probes.back().kernel(blocker, 0);
+        for (std::size_t at = 0; at < stream_counts.size(); ++at) {
+            const std::uint32_t streams = stream_counts[at];
+            const StepId gate = probes[at].kernel(blocker, 0);
+            std::vector<std::vector<Operand>> sets(std::min(count, most_sets_) / streams * streams);
+            for (std::vector<Operand>& set : sets) set = probes[at].operands_like(op_);
+            for (std::uint32_t run = 0; run < count; ++run)
+                probes[at].run(op_, sets[run % sets.size()], run % streams,
+                               run > 0 && run < streams ? std::vector{gate} : std::vector<StepId>{});
+        }
+        const std::vector<Samples> samples = measure_probes(backend_, machine_, kernels_, probes, Launch::streams, patience);
+        std::vector<Micros> times;
+        for (std::size_t at = 0; at < stream_counts.size(); ++at)
+            times.push_back(std::max(samples[at].median - samples.back().median, 0.1) / static_cast<double>(count));
+        return times;
+    }
+
+    Backend& backend_;
+    const KernelLibrary& kernels_;
+    const Machine& machine_;
+    Op op_;
+    std::size_t most_sets_;
+};
+
+} // namespace
+
+std::size_t time_kernels(Backend& backend, const Workload& workload, const KernelLibrary& kernels, Machine& machine,
+                         const Progress& progress) {
+    std::map<std::string, std::pair<const Op*, std::size_t>> wanted;
+    for (const Op& op : workload.ops) {
+        if (op.kind != OpKind::kernel || op.kernel.empty() || op.time || !op.device_times.empty()) continue;
+        if (std::string signature = kernel_signature(op); !machine.kernel_timings.contains(signature))
+            ++wanted.try_emplace(std::move(signature), &op, 0).first->second.second;
+    }
+    std::size_t done = 0;
+    for (const auto& [signature, use] : wanted) {
+        progress("timing kernels", done++, wanted.size());
+        const KernelTiming timing = KernelTimer(backend, kernels, machine, *use.first).time(use.second);
+        machine.kernel_timings[signature] = timing;
+    }
+    return wanted.size();
+}
+
+} // namespace dovetail

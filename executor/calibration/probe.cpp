@@ -1,0 +1,81 @@
+#include <dovetail/executor/calibration/probe.hpp>
+#include <dovetail/executor/test_data.hpp>
+
+#include <deque>
+
+namespace dovetail {
+
+StepId Probe::kernel(Micros time, std::uint32_t stream, std::vector<StepId> waits) {
+    return run({.time = time}, {}, stream, std::move(waits));
+}
+
+StepId Probe::copy(OpKind kind, Bytes size, std::uint32_t stream, std::vector<StepId> waits) {
+    return run({.kind = kind, .bytes = size}, {}, stream, std::move(waits));
+}
+
+StepId Probe::copy_buffer(OpKind kind, Bytes size, std::size_t pieces, HostMemory memory, Route route) {
+    const Bytes stride = pieces > 1 ? 2 * size : size;
+    const BlockId block = add_buffer({.size = stride * pieces, .memory = memory}, {0, stride * pieces}, false);
+    const BufferId buffer = observation_.plan.blocks[block].buffer;
+    Step step{.kind = kind, .bytes = size * pieces, .memory = memory, .route = route};
+    for (std::size_t piece = 0; piece < pieces; ++piece) {
+        const Region region{piece * stride, size};
+        step.operands.push_back({{buffer, region, AccessMode::read}, kind == OpKind::h2d ? no_id<BlockId> : block});
+        step.operands.push_back({{buffer, region, AccessMode::write}, kind == OpKind::h2d ? block : no_id<BlockId>});
+    }
+    return observation_.plan.steps.add(std::move(step));
+}
+
+std::vector<Operand> Probe::operands_like(const Op& op) {
+    std::vector<Operand> operands;
+    for (const Access& access : op.accesses) {
+        const Region packed{0, access.region.size, access.region.rows, access.region.rows > 1 ? access.region.size : 0};
+        const bool is_read = reads(access.mode);
+        const BlockId block = add_buffer({.size = packed.bytes(), .starts = is_read ? "gpu0" : "", .ends = ""}, packed, is_read);
+        operands.push_back({{observation_.plan.blocks[block].buffer, packed, access.mode}, block});
+    }
+    return operands;
+}
+
+StepId Probe::run(Op op, std::vector<Operand> operands, std::uint32_t stream, std::vector<StepId> waits) {
+    op.after.clear();
+    op.accesses.clear();
+    for (const Operand& operand : operands) op.accesses.push_back(operand.access);
+    Step step{.kind = op.kind,
+              .stream = StreamId{stream},
+              .waits = std::move(waits),
+              .operands = std::move(operands),
+              .bytes = op.bytes};
+    step.op = observation_.workload.ops.add(std::move(op));
+    return observation_.plan.steps.add(std::move(step));
+}
+
+BlockId Probe::add_buffer(Buffer buffer, const Region& region, bool preloaded) {
+    constexpr Bytes alignment = 256;
+    const Extent extent{arena_, round_up(buffer.size, alignment)};
+    arena_ += extent.size;
+    const BufferId id = observation_.workload.buffers.add(std::move(buffer));
+    return observation_.plan.blocks.add({first_device, id, region, {extent}, preloaded});
+}
+
+std::vector<Samples> measure_probes(Backend& backend, const Machine& machine, const KernelLibrary& kernels,
+                                    std::span<Probe> probes, Launch launch, const Patience& patience) {
+    std::deque<TestData> data;
+    std::vector<std::unique_ptr<Execution>> executions;
+    std::vector<Trial> trials;
+    for (Probe& probe : probes) {
+        auto& [workload, plan, measured, weight] = probe.observation();
+        plan.launch = launch;
+        const HostBuffers& buffers = data.emplace_back(backend, workload, kernels, 1).buffers();
+        trials.emplace_back([&execution = *executions.emplace_back(backend.prepare(workload, machine, plan, kernels, buffers))] {
+            execution.load();
+            return execution.run();
+        });
+        trials.back()();
+    }
+    const std::vector<Samples> samples = sample_in_turn(trials, patience);
+    for (std::size_t at = 0; at < probes.size(); ++at) probes[at].observation().measured = samples[at].median;
+    return samples;
+}
+
+} // namespace dovetail
