@@ -45,7 +45,7 @@ public:
 
         std::vector<Trial> trials;
         for (const auto& execution : executions_) trials.emplace_back([&] { return readied(*execution).run(); });
-        const std::vector<Samples> samples = sample_in_turn(trials, {}, options_.progress);
+        const std::vector<Samples> samples = sample_in_turn(trials, options_.patience, options_.progress);
         for (std::size_t at = 0; at < schedules.size(); ++at) measurements[at].makespan = samples[at];
 
         // Last, because a profiler that has once been attached slows every later call.

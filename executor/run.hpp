@@ -1,6 +1,7 @@
 #pragma once
 
 #include <dovetail/executor/backend.hpp>
+#include <dovetail/executor/sampling.hpp>
 #include <dovetail/model/progress.hpp>
 #include <dovetail/model/schedule.hpp>
 
@@ -11,6 +12,7 @@ namespace dovetail {
 struct RunOptions {
     std::uint64_t seed = 1;
     bool trace = true;
+    Patience patience;
     Progress progress = ignore_progress;
 };
 

@@ -1,0 +1,197 @@
+// Planned data movement against CUDASTF, cuBLASXt and plain copies.
+
+#include "gpu/support/cudastf.hpp"
+#include "gpu/support/race.hpp"
+#include "support/figures.hpp"
+
+#include <dovetail/executor/clock.hpp>
+#include <dovetail/executor/cuda/resources.hpp>
+#include <dovetail/executor/cuda/shared_library.hpp>
+#include <dovetail/executor/cuda/stream.hpp>
+
+#include <cublasXt.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace dovetail::bench {
+namespace {
+
+constexpr std::size_t order_of_matrix = 16384;
+constexpr Patience long_runs{.precision = 0.005, .least_rounds = 5, .budget = 1.5e6};
+
+Workload shipped(const std::string& name, const Settings& settings = {}) {
+    return load_workload(name, settings).workload;
+}
+
+Workload tiled(const std::string& name, std::size_t tile) {
+    return shipped(name, {{"n", std::to_string(order_of_matrix)}, {"tile", std::to_string(tile)}});
+}
+
+Bytes largest_workspace(const Workload& workload) {
+    return std::ranges::max(workload.ops, {}, [](const Op& op) { return op.demand.workspace; }).demand.workspace;
+}
+
+void expect_predicted(const Race::Entrant& entrant) {
+    expect_at_most("  error of the prediction, %", 100 * std::abs(entrant.error()), 5);
+}
+
+#if DOVETAIL_HAS_CUDASTF
+void enter_cudastf(Race& race, const Rig& rig, const std::string& label, Bytes pool, std::vector<OpId> order = {}) {
+    for (const bool early : {false, true})
+        race.enter(label + (early ? ", early release" : ""),
+                   cudastf_trial(race.workload(), rig.kernels, race.buffers(), {pool, early, order}));
+}
+
+/// The ops of the i-j-k product, taking C in blocks of `rows` x `columns` tiles with k outside.
+std::vector<OpId> blocked_order(std::uint32_t tiles, std::uint32_t rows, std::uint32_t columns) {
+    std::vector<OpId> order;
+    for (std::uint32_t op = 0; op < tiles * tiles * tiles; ++op) order.push_back(OpId{op});
+    std::ranges::stable_sort(order, {}, [&](OpId op) {
+        return std::tuple{index(op) / tiles / tiles / rows, index(op) / tiles % tiles / columns, index(op) % tiles};
+    });
+    return order;
+}
+
+void limited_product(Rig& rig) {
+    struct Case {
+        Bytes limit;
+        double most_uploads;
+        std::vector<std::pair<std::uint32_t, std::uint32_t>> blocks;
+    };
+    for (const Case& limited : {Case{GiB, 256, {{4, 4}, {4, 3}}}, Case{384 * MiB, 512, {{2, 2}, {2, 3}}}}) {
+        fmt::print("GEMM in {}\n", format_size(limited.limit));
+        Race race(rig, tiled("gemm", 2048));
+        const auto& ours = race.enter("auto", {.memory_limit = limited.limit + largest_workspace(race.workload())});
+        enter_cudastf(race, rig, "CUDASTF i-j-k", limited.limit);
+        for (const auto& [rows, columns] : limited.blocks)
+            enter_cudastf(race, rig, fmt::format("CUDASTF blocked {}x{}", rows, columns), limited.limit,
+                          blocked_order(8, rows, columns));
+        race.run(long_runs);
+        race.print();
+        expect_at_least("  over CUDASTF in the same order", race.best("CUDASTF i-j-k") / ours.time.median, 2);
+        expect_at_least("  over CUDASTF blocked by hand", race.best("CUDASTF blocked") / ours.time.median, 1.15);
+        expect_at_most("  tiles uploaded", static_cast<double>(ours.schedule->plan.copied(OpKind::h2d)) / (32 * MiB),
+                       limited.most_uploads);
+        expect_predicted(ours);
+    }
+}
+
+void third_of_footprint(Rig& rig, const std::string& title, Workload workload, Bytes footprint) {
+    const Bytes limit = footprint / 3;
+    fmt::print("{} in {}\n", title, format_size(limit));
+    Race race(rig, std::move(workload));
+    const auto& ours = race.enter("auto", {.memory_limit = limit + largest_workspace(race.workload())});
+    enter_cudastf(race, rig, "CUDASTF", limit);
+    race.run(long_runs);
+    race.print();
+    expect_at_least("  over CUDASTF", race.best("CUDASTF") / ours.time.median, 1.15);
+    expect_at_most("  or over the lower bound", ours.time.median / ours.schedule->bound.time, 1.03);
+    expect_predicted(ours);
+}
+#endif
+
+Trial cublas_xt_trial(const HostBuffers& matrices, int block) {
+    const SharedLibrary cublas(fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR));
+    cublasXtHandle_t handle = nullptr;
+    int device = 0;
+    cublas.find<decltype(cublasXtCreate)>("cublasXtCreate")(&handle);
+    const std::shared_ptr<cublasXtContext> owner(handle, cublas.find<decltype(cublasXtDestroy)>("cublasXtDestroy"));
+    cublas.find<decltype(cublasXtDeviceSelect)>("cublasXtDeviceSelect")(handle, 1, &device);
+    cublas.find<decltype(cublasXtSetBlockDim)>("cublasXtSetBlockDim")(handle, block);
+    return [owner, &matrices, multiply = cublas.find<decltype(cublasXtDgemm)>("cublasXtDgemm")] {
+        const auto matrix = [&](std::uint32_t at) { return reinterpret_cast<double*>(matrices[BufferId{at}].data()); };
+        const double one = 1;
+        const double zero = 0;
+        const std::size_t n = order_of_matrix;
+        const Stopwatch clock;
+        // The matrices are row-major, so the factors swap.
+        multiply(owner.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, matrix(1), n, matrix(0), n, &zero, matrix(2), n);
+        return clock.elapsed();
+    };
+}
+
+void unlimited_product(Rig& rig) {
+    Micros ours = std::numeric_limits<Micros>::infinity();
+    Micros theirs = ours;
+    for (const std::size_t tile : {2048, 4096}) {
+        fmt::print("GEMM without a limit, in tiles of {}\n", tile);
+        Race race(rig, tiled("gemm", tile));
+        const auto& planned = race.enter("auto", ScheduleOptions{});
+        for (const int block : {static_cast<int>(tile), static_cast<int>(tile) * 3 / 2, static_cast<int>(tile) * 2})
+            race.enter(fmt::format("cuBLASXt, blocks of {}", block), cublas_xt_trial(race.buffers(), block));
+        race.run(long_runs);
+        race.print();
+        expect_predicted(planned);
+        ours = std::min(ours, planned.time.median);
+        theirs = std::min(theirs, race.best("cuBLASXt"));
+    }
+    expect_at_least("  over cuBLASXt", theirs / ours, 1.3);
+}
+
+/// Uploads into a buffer that ends on the device: auto against one cudaMemcpyAsync for each piece.
+void uploads(Rig& rig, const std::string& title, const std::string& yaml, double target) {
+    fmt::print("{}\n", title);
+    Race race(rig, parse_workload(yaml, title).workload);
+    const auto& ours = race.enter("auto", ScheduleOptions{});
+    const std::span<std::byte> host = race.buffers().front();
+    const auto device = allocate_on_gpu(host.size());
+    const CudaStream stream;
+    race.enter("cudaMemcpyAsync", [&] {
+        const Stopwatch clock;
+        for (const Op& op : race.workload().ops) {
+            const Region& piece = op.accesses.front().region;
+            cudaMemcpyAsync(device.get() + piece.offset, &host[piece.offset], piece.size, cudaMemcpyHostToDevice,
+                            stream.handle());
+        }
+        check_cuda(cudaStreamSynchronize(stream.handle()), "copying");
+        return clock.elapsed();
+    });
+    race.run();
+    race.print();
+    expect_at_least("  over cudaMemcpyAsync", race.best("cudaMemcpyAsync") / ours.time.median, target);
+    expect_predicted(ours);
+}
+
+void chunk_count(Rig& rig) {
+    for (const char* name : {"saxpy", "fft-filter"}) {
+        fmt::print("Chunks of {}\n", name);
+        Race race(rig, shipped(name));
+        const auto& ours = race.enter("auto", ScheduleOptions{});
+        for (int chunks = 4; chunks <= 512; chunks *= 2)
+            race.enter(fmt::format("{} chunks", chunks), {.scheduler = fmt::format("auto:chunks={}", chunks)});
+        race.run({.budget = 0.3e6});
+        race.print();
+        expect_at_most(fmt::format("  {} chunks over the best of the sweep", ours.schedule->plan.chunks),
+                       ours.time.median / race.best(""), 1.02);
+        expect_predicted(ours);
+    }
+}
+
+void run(const std::vector<std::string>& words) {
+    Rig rig(words);
+    if (rig.wants("pageable"))
+        uploads(rig, "1 GiB from pageable memory",
+                "buffers: [{name: x, size: 1GiB, memory: pageable}]\nops: [{name: up, h2d: x}]", 3.5);
+    if (rig.wants("scatter"))
+        uploads(rig, "1,024 scattered uploads of 4 KiB",
+                "buffers: [{name: x, size: 64MiB}]\n"
+                "ops: [{for: {i: 0..1023}, do: [{name: up$i, h2d: {buffer: x, offset: (16 * i + i * 7 % 13) * 4KiB, "
+                "size: 4KiB}}]}]",
+                5);
+    if (rig.wants("chunks")) chunk_count(rig);
+    if (rig.wants("cublasxt")) unlimited_product(rig);
+#if DOVETAIL_HAS_CUDASTF
+    if (rig.wants("gemm")) limited_product(rig);
+    if (rig.wants("cholesky")) third_of_footprint(rig, "Cholesky", tiled("cholesky", 2048), 36 * (32 * MiB));
+    if (rig.wants("layers"))
+        third_of_footprint(rig, "Layers", shipped("layers", {{"layers", "32"}}), 32 * (64 * MiB) + 2 * (32 * MiB));
+#endif
+}
+
+} // namespace
+} // namespace dovetail::bench
+
+int main(int argc, char** argv) {
+    return dovetail::bench::run_benchmark(argc, argv, dovetail::bench::run);
+}

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <dovetail/executor/sampling.hpp>
+#include <dovetail/executor/test_data.hpp>
+#include <dovetail/scheduler/scheduler.hpp>
+#include <dovetail/workloads/load.hpp>
+
+#include <deque>
+
+namespace dovetail::bench {
+
+/// The GPU, with its profile and the kernels that benchmarks use.
+struct Rig {
+    /// The first word names a profile that `dovetail calibrate -o` has just written; later ones choose cases.
+    explicit Rig(const std::vector<std::string>& words);
+
+    bool wants(std::string_view name) const;
+    /// Binds the kernels and times each alone.
+    Workload ready(Workload workload);
+
+    std::unique_ptr<Backend> backend;
+    Machine machine;
+    KernelLibrary kernels;
+    std::vector<std::string> cases;
+};
+
+/// Ways to run one workload, on the same host memory, checked against the sequential result and timed in turn.
+class Race {
+public:
+    struct Entrant {
+        std::string label;
+        std::optional<Schedule> schedule;
+        std::unique_ptr<Execution> execution;
+        Trial trial;
+        Samples time;
+
+        double error() const { return schedule->predicted.makespan / time.median - 1; }
+    };
+
+    Race(Rig& rig, Workload workload);
+
+    const Workload& workload() const { return workload_; }
+    const HostBuffers& buffers() const { return data_.buffers(); }
+
+    const Entrant& enter(std::string label, const ScheduleOptions& options);
+    const Entrant& enter(std::string label, Trial trial);
+
+    /// Throws if an entrant gives wrong data.
+    void run(const Patience& patience = {});
+    void print() const;
+
+    /// The best median among the entrants whose labels start so.
+    Micros best(std::string_view label) const;
+    const std::deque<Entrant>& entrants() const { return entrants_; }
+
+private:
+    void check();
+
+    Rig& rig_;
+    Workload workload_;
+    TestData data_;
+    std::deque<Entrant> entrants_;
+};
+
+} // namespace dovetail::bench

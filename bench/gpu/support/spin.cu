@@ -1,0 +1,38 @@
+#include "gpu/support/spin.hpp"
+
+#include <dovetail/executor/cuda/stream.hpp>
+
+namespace dovetail::bench {
+
+namespace {
+
+constexpr unsigned blocks = 1056;
+constexpr unsigned threads = 256;
+
+__global__ void spin(const float* in, unsigned in_count, float* out, unsigned out_count, int iterations) {
+    const unsigned first = blockIdx.x * threads + threadIdx.x;
+    float value = in[first % in_count];
+    for (int round = 0; round < iterations; ++round) value = fmaf(value, 0.999F, 0.001F);
+    for (unsigned at = first; at < out_count; at += blocks * threads) out[at] = in[in_count - 1 - at % in_count] + value;
+}
+
+unsigned count(const View& view) {
+    return static_cast<unsigned>(view.size / sizeof(float));
+}
+
+} // namespace
+
+Kernel spin_kernel() {
+    Kernel kernel;
+    kernel.demand = [](const Workload&, const Op& op) {
+        return Demand{.flops = 2.0 * blocks * threads * op.argument("iterations", 0)};
+    };
+    kernel.element = [](const Op&, std::size_t) { return Element::float32; };
+    kernel.launch = [](const Op& op, std::span<const View> views, CudaStream& stream) {
+        spin<<<blocks, threads, 0, stream.handle()>>>(views[0].as<float>(), count(views[0]), views[1].as<float>(),
+                                                      count(views[1]), static_cast<int>(op.argument("iterations", 0)));
+    };
+    return kernel;
+}
+
+} // namespace dovetail::bench

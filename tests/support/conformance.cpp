@@ -1,0 +1,69 @@
+#include "support/conformance.hpp"
+
+#include "support/builder.hpp"
+#include "support/catch.hpp"
+#include "support/random_workload.hpp"
+#include "support/schedulers.hpp"
+
+#include <dovetail/executor/run.hpp>
+
+namespace dovetail::test {
+
+namespace {
+
+Measurement run_once(Backend& backend, const Workload& workload, const Machine& machine, const Schedule& planned,
+                     bool trace) {
+    const Schedule* const schedules[] = {&planned};
+    const RunOptions options{.trace = trace, .patience = {.precision = 1, .least_rounds = 2}};
+    return run_schedules(backend, workload, machine, schedules, {}, options).front();
+}
+
+void check_random_workload(Backend& backend, std::uint64_t seed) {
+    const Machine machine = random_machine(seed);
+    const Workload workload = seed % 5 == 0 ? random_dag(seed) : random_workload(seed, machine);
+    const Bytes limit = seed % 2 == 0 ? smallest_limit(workload, machine) : unlimited_memory;
+    for (const char* scheduler : {"round-robin", "three-streams", "nimble", "heft", "auto:evaluations=200"}) {
+        INFO("seed " << seed << ", " << scheduler);
+        const Schedule planned = schedule(workload, machine,
+                                          {.scheduler = scheduler,
+                                           .launch = backend.launch(),
+                                           .memory_limit = limit,
+                                           .iterations = seed % 3 == 0 ? 4U : 1U});
+        const Measurement measured = run_once(backend, workload, machine, planned, false);
+        REQUIRE(measured.wrong_data == std::vector<std::string>{});
+    }
+}
+
+Workload pipeline() {
+    return Builder().buffer("x", MiB).kernel("first", 300).updates("x").kernel("second", 300).updates("x").build();
+}
+
+void check_trace(Backend& backend) {
+    const Workload workload = pipeline();
+    const Machine machine = textbook_machine();
+    const Schedule planned = schedule(workload, machine, {.scheduler = "three-streams", .launch = backend.launch()});
+    const Measurement measured = run_once(backend, workload, machine, planned, true);
+    REQUIRE(measured.trace);
+    const auto& spans = measured.trace->timeline.spans;
+    REQUIRE(spans.size() == 4);
+    for (std::uint32_t step = 1; step < 4; ++step) CHECK(spans[StepId{step}].end > spans[StepId{step - 1}].end);
+    CHECK(measured.checked_bytes == MiB);
+}
+
+void check_missing_upload(Backend& backend) {
+    const Workload workload = pipeline();
+    const Machine machine = textbook_machine();
+    Schedule planned = schedule(workload, machine, {.scheduler = "serial", .launch = backend.launch()});
+    planned.plan.steps = {planned.plan.steps.begin() + 1, planned.plan.steps.end()};
+    CHECK_FALSE(run_once(backend, workload, machine, planned, false).verified());
+}
+
+} // namespace
+
+void check_conformance(Backend& backend, std::uint64_t workloads) {
+    for (std::uint64_t seed = 1; seed <= seeds(workloads); ++seed) check_random_workload(backend, seed);
+    check_trace(backend);
+    check_missing_upload(backend);
+}
+
+} // namespace dovetail::test

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <dovetail/scheduler/scheduler.hpp>
+
+#include <functional>
+
+namespace dovetail::test {
+
+/// How many seeds a property test draws: `usual`, times DOVETAIL_TEST_SEEDS for a longer hunt.
+std::uint64_t seeds(std::uint64_t usual);
+
+inline Launch launch_of(std::uint64_t seed) {
+    return seed % 4 == 0 ? Launch::graph : Launch::streams;
+}
+
+/// Visits the result of every listed scheduler, the searching ones with little effort.
+void for_each_schedule(const Workload& workload, const Machine& machine, ScheduleOptions options,
+                       const std::function<void(std::string_view, const Schedule&)>& visit);
+
+/// The limit that the refusal of a one-byte limit names.
+Bytes smallest_limit(const Workload& workload, const Machine& machine);
+
+} // namespace dovetail::test
