@@ -11,6 +11,9 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+#include <map>
+
 namespace dovetail::bench {
 namespace {
 
