@@ -4,6 +4,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 namespace dovetail {
@@ -28,9 +29,23 @@ Problem::Problem(const Workload& workload, const Machine& machine, const Conditi
     find_jobs();
 }
 
+bool Problem::has_room_for(OpId op, DeviceId device) const {
+    if (device == host_device || capacity(device) == unlimited_memory) return true;
+    std::set<TileId> tiles;
+    for (std::size_t number = 0; number < workload_.ops[op].accesses.size(); ++number)
+        tiles.insert(fine_.tile_of[footprints_.access(op, number)]);
+    Bytes needed = workload_.ops[op].demand.workspace;
+    for (const TileId tile : tiles)
+        needed += round_up(fine_.tiles[tile].region.bytes(), std::max<Bytes>(machine_.devices[device].alignment, 1));
+    return needed <= capacity(device);
+}
+
 void Problem::find_placements() {
-    for (const Op& op : workload_.ops) {
+    for (const OpId id : workload_.ops.ids()) {
+        const Op& op = workload_.ops[id];
         std::vector<DeviceId> devices = allowed_devices(workload_, machine_, op);
+        const auto too_small = [&](DeviceId device) { return !has_room_for(id, device); };
+        if (devices.size() > 1 && !std::ranges::all_of(devices, too_small)) std::erase_if(devices, too_small);
         if (devices.front() == host_device) std::rotate(devices.begin(), devices.begin() + 1, devices.end());
         for (const DeviceId device : devices) {
             const Step step{.kind = op.kind, .device = device, .source = device};

@@ -71,6 +71,7 @@ public:
     const Tiling& tiling(Grain grain) const { return grain == Grain::coarse ? coarse_ : fine_; }
 
 private:
+    bool has_room_for(OpId op, DeviceId device) const;
     void find_placements();
     void trace_data();
     void find_jobs();

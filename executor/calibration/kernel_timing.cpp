@@ -29,7 +29,7 @@ public:
         constexpr std::uint32_t lanes = 4;
         const bool may_share = most_sets_ >= lanes && count >= lanes;
         const std::vector<Micros> times =
-            each(count, may_share ? std::vector{1U, lanes} : std::vector{1U}, {.precision = 0.002, .least_rounds = 7, .budget = 200e3});
+            each(count, may_share ? std::vector{1U, lanes} : std::vector{1U}, {.precision = 0.002, .least_rounds = 5, .budget = 80e3});
 
         KernelTiming timing{std::max(times.front() - machine_.streams.kernel_gap, 0.1 * times.front())};
         // Any two kernels gain a little where one's tail meets the other's start.
@@ -48,7 +48,7 @@ private:
             const std::uint32_t streams = stream_counts[at];
             const StepId gate = probes[at].kernel(blocker, 0);
             std::vector<std::vector<Operand>> sets(std::min(count, most_sets_) / streams * streams);
-            for (std::vector<Operand>& set : sets) set = probes[at].operands_like(op_);
+            for (std::vector<Operand>& set : sets) set = probes[at].operands_like(op_, sets.front());
             for (std::uint32_t run = 0; run < count; ++run)
                 probes[at].run(op_, sets[run % sets.size()], run % streams,
                                run > 0 && run < streams ? std::vector{gate} : std::vector<StepId>{});

@@ -15,8 +15,8 @@ StepId Probe::copy(OpKind kind, Bytes size, std::uint32_t stream, std::vector<St
 
 StepId Probe::copy_buffer(OpKind kind, Bytes size, std::size_t pieces, HostMemory memory, Route route) {
     const Bytes stride = pieces > 1 ? 2 * size : size;
-    const BlockId block = add_buffer({.size = stride * pieces, .memory = memory}, {0, stride * pieces}, false);
-    const BufferId buffer = observation_.plan.blocks[block].buffer;
+    const BufferId buffer = observation_.workload.buffers.add({.size = stride * pieces, .memory = memory});
+    const BlockId block = add_block(buffer, {0, stride * pieces}, false);
     Step step{.kind = kind, .bytes = size * pieces, .memory = memory, .route = route};
     for (std::size_t piece = 0; piece < pieces; ++piece) {
         const Region region{piece * stride, size};
@@ -26,13 +26,15 @@ StepId Probe::copy_buffer(OpKind kind, Bytes size, std::size_t pieces, HostMemor
     return observation_.plan.steps.add(std::move(step));
 }
 
-std::vector<Operand> Probe::operands_like(const Op& op) {
+std::vector<Operand> Probe::operands_like(const Op& op, std::span<const Operand> earlier) {
     std::vector<Operand> operands;
     for (const Access& access : op.accesses) {
         const Region packed{0, access.region.size, access.region.rows, access.region.rows > 1 ? access.region.size : 0};
         const bool is_read = reads(access.mode);
-        const BlockId block = add_buffer({.size = packed.bytes(), .starts = is_read ? "gpu0" : "", .ends = ""}, packed, is_read);
-        operands.push_back({{observation_.plan.blocks[block].buffer, packed, access.mode}, block});
+        const BufferId buffer =
+            earlier.empty() ? observation_.workload.buffers.add({.size = packed.bytes(), .starts = is_read ? "gpu0" : "", .ends = ""})
+                            : earlier[operands.size()].access.buffer;
+        operands.push_back({{buffer, packed, access.mode}, add_block(buffer, packed, is_read)});
     }
     return operands;
 }
@@ -50,12 +52,11 @@ StepId Probe::run(Op op, std::vector<Operand> operands, std::uint32_t stream, st
     return observation_.plan.steps.add(std::move(step));
 }
 
-BlockId Probe::add_buffer(Buffer buffer, const Region& region, bool preloaded) {
+BlockId Probe::add_block(BufferId buffer, const Region& region, bool preloaded) {
     constexpr Bytes alignment = 256;
-    const Extent extent{arena_, round_up(buffer.size, alignment)};
+    const Extent extent{arena_, round_up(region.bytes(), alignment)};
     arena_ += extent.size;
-    const BufferId id = observation_.workload.buffers.add(std::move(buffer));
-    return observation_.plan.blocks.add({first_device, id, region, {extent}, preloaded});
+    return observation_.plan.blocks.add({first_device, buffer, region, {extent}, preloaded});
 }
 
 std::vector<Samples> measure_probes(Backend& backend, const Machine& machine, const KernelLibrary& kernels,

@@ -18,7 +18,8 @@ public:
     /// `pieces` of `size` bytes, from a buffer of their own, in one call on stream 0.
     StepId copy_buffer(OpKind kind, Bytes size, std::size_t pieces, HostMemory memory, Route route);
     /// Device memory for accesses of the op's shapes, filled before the run where the op reads.
-    std::vector<Operand> operands_like(const Op& op);
+    /// It shares the host memory of `earlier` operands, because pinning more takes longer than timing does.
+    std::vector<Operand> operands_like(const Op& op, std::span<const Operand> earlier);
     StepId run(Op op, std::vector<Operand> operands, std::uint32_t stream, std::vector<StepId> waits = {});
 
     const std::string& figure() const { return figure_; }
@@ -26,7 +27,7 @@ public:
     const Observation& observation() const { return observation_; }
 
 private:
-    BlockId add_buffer(Buffer buffer, const Region& region, bool preloaded);
+    BlockId add_block(BufferId buffer, const Region& region, bool preloaded);
 
     std::string figure_;
     Observation observation_;

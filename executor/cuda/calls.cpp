@@ -1,5 +1,6 @@
 #include <dovetail/executor/cuda/calls.hpp>
 #include <dovetail/executor/cuda/copy.hpp>
+#include <dovetail/executor/cuda/late_upload.hpp>
 #include <dovetail/model/costs.hpp>
 
 #include <algorithm>
@@ -55,10 +56,20 @@ void Calls::add_call(const Job& job, const Addresses& addresses, StepId id, Cuda
     } else if (step.kind == OpKind::memset) {
         const auto value = static_cast<int>(job.workload.ops[step.op].argument("value", 0));
         call.enqueue = [handle, value, to = addresses.transfers(id).front().to] { enqueue_memset(to, value, handle); };
+    } else if (uploads_rewritten_pageable(step)) {
+        SharedMemory& slots = slots_.try_emplace(handle, allocate_pinned).first->second;
+        call.enqueue = late_upload(addresses.transfers(id), job.plan.launch, slots, handle);
     } else {
         call.enqueue = copy_call(step, addresses.transfers(id), handle);
     }
+    for (const Operand& operand : step.operands)
+        if (operand.block == no_id<BlockId> && writes(operand.access.mode)) rewritten_.insert(operand.access.buffer);
     calls_.add(std::move(call));
+}
+
+bool Calls::uploads_rewritten_pageable(const Step& step) const {
+    return step.kind == OpKind::h2d && step.memory == HostMemory::pageable && step.route == Route::direct &&
+           std::ranges::any_of(step.operands, [&](const Operand& piece) { return rewritten_.contains(piece.access.buffer); });
 }
 
 std::function<void()> Calls::kernel_call(const Job& job, const Addresses& addresses, StepId id, CudaStream& stream) {

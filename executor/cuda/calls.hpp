@@ -6,6 +6,8 @@
 #include <dovetail/executor/cuda/occupy.hpp>
 #include <dovetail/executor/host_work.hpp>
 
+#include <set>
+
 namespace dovetail {
 
 /// Told of each step just before its call, when its waits are already enqueued, and just after it.
@@ -67,6 +69,7 @@ private:
     void add_call(const Job& job, const Addresses& addresses, StepId id, CudaStream& stream);
     std::function<void()> kernel_call(const Job& job, const Addresses& addresses, StepId id, CudaStream& stream);
     std::function<void()> copy_call(const Step& step, std::vector<Transfer> transfers, cudaStream_t stream);
+    bool uploads_rewritten_pageable(const Step& step) const;
     void find_loose_ends(const Plan& plan);
     void enqueue(StepId id, CallObserver* observer);
     void enqueue_for_capture(CallObserver* observer);
@@ -76,6 +79,8 @@ private:
     Stopwatch clock_;
     std::deque<HostTask> host_tasks_;
 
+    std::set<BufferId> rewritten_; ///< in host memory, by the steps so far
+    std::map<cudaStream_t, SharedMemory> slots_;
     std::size_t ledger_count_ = 0;
     std::vector<synthetic::Target> targets_;
     std::vector<BatchPiece> pieces_;
