@@ -54,11 +54,9 @@ void Testbed::check(const Machine& machine) {
 void Testbed::time_kernels(const Workload& workload, Machine& machine) {
     if (!described_by(machine)) return;
     std::optional<Machine> cached = read_profile(profile_file_);
-    if (cached) machine.kernel_timings.insert(cached->kernel_timings.begin(), cached->kernel_timings.end());
-    const auto known = machine.kernel_timings;
+    if (cached) adopt_timings(machine, *cached);
     if (dovetail::time_kernels(*backend_, workload, builtin_kernels(), machine, show_progress) == 0 || !cached) return;
-    for (const auto& timing : machine.kernel_timings)
-        if (!known.contains(timing.first)) cached->kernel_timings.insert(timing);
+    adopt_timings(*cached, machine);
     write_profile(profile_file_, *cached);
 }
 

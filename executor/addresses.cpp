@@ -52,7 +52,7 @@ std::shared_ptr<std::byte> SharedMemory::get(Bytes size) {
 
 Addresses::Addresses(const Workload& workload, const Machine& machine, const Plan& plan, HostBuffers host,
                      Memories& memories)
-    : plan_(plan), host_(std::move(host)) {
+    : workload_(workload), plan_(plan), host_(std::move(host)) {
     place_blocks(machine);
     place_workspaces(workload);
     place_bare_copies(memories);
@@ -114,7 +114,7 @@ std::span<std::byte> Addresses::workspace(StreamId stream) const {
 
 View Addresses::view(const Operand& operand) const {
     const Access& access = operand.access;
-    if (operand.block == no_id<BlockId>) return view_of(host_[access.buffer], access.region);
+    if (operand.block == no_id<BlockId> || is_managed(access.buffer)) return view_of(host_[access.buffer], access.region);
     return view_of(device_memory().subspan(block_offsets_[operand.block]),
                    packed_within(plan_.blocks[operand.block].region, access.region));
 }
@@ -156,14 +156,14 @@ Transfer Addresses::load(BlockId id) const {
 std::vector<Transfer> Addresses::loads() const {
     std::vector<Transfer> result;
     for (const BlockId id : plan_.blocks.ids())
-        if (plan_.blocks[id].preloaded) result.push_back(load(id));
+        if (plan_.blocks[id].preloaded && !is_managed(plan_.blocks[id].buffer)) result.push_back(load(id));
     return result;
 }
 
 std::vector<Transfer> Addresses::unloads() const {
     std::vector<Transfer> result;
     for (const BlockId id : plan_.blocks.ids())
-        if (plan_.blocks[id].kept) result.push_back({load(id).to, load(id).from});
+        if (plan_.blocks[id].kept && !is_managed(plan_.blocks[id].buffer)) result.push_back({load(id).to, load(id).from});
     return result;
 }
 

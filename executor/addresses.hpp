@@ -60,9 +60,12 @@ private:
     void place_blocks(const Machine& machine);
     void place_workspaces(const Workload& workload);
     void place_bare_copies(Memories& memories);
+    /// Managed bytes have one address in every memory.
+    bool is_managed(BufferId buffer) const { return workload_.buffers[buffer].memory == HostMemory::managed; }
     View view(const Operand& operand) const;
     Transfer load(BlockId block) const;
 
+    const Workload& workload_;
     const Plan& plan_;
     HostBuffers host_;
     Bytes device_size_ = 0;

@@ -1,4 +1,5 @@
 #include <dovetail/executor/host_work.hpp>
+#include <dovetail/executor/managed.hpp>
 #include <dovetail/executor/synthetic.hpp>
 #include <dovetail/model/costs.hpp>
 
@@ -23,6 +24,7 @@ std::function<void()> host_work(const Job& job, const Addresses& addresses, Step
                 std::memset(to.data + row * to.pitch, value, to.size);
         };
     }
+    if (migrates(job.workload, step)) return [] {};
     if (step.kind != OpKind::kernel && !runs_on_host_thread(step.kind))
         return [pieces = addresses.transfers(id)] {
             for (const Transfer& piece : pieces) copy_on_host(piece);
@@ -31,7 +33,7 @@ std::function<void()> host_work(const Job& job, const Addresses& addresses, Step
     const Op& op = job.workload.ops[step.op];
     if (op.kernel.empty())
         return [targets = synthetic::targets_of(op, addresses.views(id)), hash = synthetic::first_hash(step.op),
-                time = op_cost(op, job.machine, step.device).time] { synthetic::run_on_host(targets, hash, time); };
+                time = op_cost(job.workload, op, job.machine, step.device).time] { synthetic::run_on_host(targets, hash, time); };
     const Kernel& kernel = job.kernel_of(op);
     if (!kernel.run_on_cpu) job.workload.reject(op, "has no code for the CPU, so it needs a GPU");
     return [&kernel, &op, views = addresses.views(id)] { kernel.run_on_cpu(op, views); };

@@ -14,6 +14,7 @@ void bind_kernels(Workload& workload, const KernelLibrary& kernels) {
             workload.reject(op, fmt::format("names an unknown kernel '{}'{}", op.kernel, suggest(op.kernel, names)));
         }
         op.demand = found->second.demand(workload, op);
+        op.demand.has_cpu_twin = static_cast<bool>(found->second.run_on_cpu);
     }
 }
 

@@ -38,28 +38,76 @@ Micros streaming_time(const Device& device, Bytes traffic) {
     return device.shortest_kernel + static_cast<double>(traffic) / device.memory_bandwidth;
 }
 
-Cost kernel_cost(const Op& op, const Machine& machine, DeviceId device) {
-    if (device != host_device && !machine.kernel_timings.empty()) {
-        const auto timed = machine.kernel_timings.find(kernel_signature(op));
-        if (timed != machine.kernel_timings.end())
-            return {timed->second.time, std::min(op.share, timed->second.share), CostSource::profile};
+bool is_mapped(const Workload& workload, const Access& access) {
+    return workload.buffers[access.buffer].memory == HostMemory::mapped;
+}
+
+/// What the link takes to carry a kernel's accesses to mapped memory, both directions starting together.
+Micros mapped_time(const Workload& workload, const Op& op, const Machine& machine, DeviceId device) {
+    Bytes in = 0;
+    Bytes out = 0;
+    for (const Access& access : op.accesses) {
+        if (!is_mapped(workload, access)) continue;
+        if (reads(access.mode)) in += access.region.bytes();
+        if (writes(access.mode)) out += access.region.bytes();
     }
+    if (in + out == 0 || device == host_device) return 0;
+    const Link& up = link_between(machine, host_device, device);
+    const Link& down = link_between(machine, device, host_device);
+    const Micros reading = static_cast<double>(in) / up.bandwidth;
+    const Micros writing = static_cast<double>(out) / down.bandwidth;
+    const Micros together = std::min(reading / up.duplex, writing / down.duplex);
+    return together + std::max(reading - together * up.duplex, writing - together * down.duplex);
+}
+
+std::optional<Cost> remembered_cost(const Workload& workload, const Op& op, const Machine& machine, DeviceId device) {
+    if (machine.kernel_timings.empty()) return std::nullopt;
+    const auto find = [&](const std::string& signature) {
+        return machine.kernel_timings.find(device == host_device ? on_host(signature) : signature);
+    };
+    if (const auto own = find(kernel_signature(workload, op)); own != machine.kernel_timings.end())
+        return Cost{own->second.time, std::min(op.share, own->second.share)};
+    const auto whole = op.demand.whole ? find(*op.demand.whole) : machine.kernel_timings.end();
+    if (whole == machine.kernel_timings.end()) return std::nullopt;
+    const Micros fixed = std::min(machine.devices[device].shortest_kernel, whole->second.time);
+    return Cost{std::lerp(fixed, whole->second.time, op.demand.part), op.share};
+}
+
+Cost estimated_cost(const Op& op, const Machine& machine, DeviceId device) {
     const Device& on = machine.devices[device];
     const Micros arithmetic = op.demand.flops / (op.demand.double_precision ? on.fp64_flops : on.fp32_flops);
     return {std::max(on.shortest_kernel + arithmetic, streaming_time(on, op.demand.traffic)), op.share,
             CostSource::estimate};
 }
 
-Cost cost_alone(const Op& op, const Machine& machine, DeviceId device) {
+Cost kernel_cost(const Workload& workload, const Op& op, const Machine& machine, DeviceId device) {
+    const auto given = given_time(op, machine, device);
+    if (const auto remembered = given ? std::nullopt : remembered_cost(workload, op, machine, device)) return *remembered;
+    Cost cost = given ? Cost{*given, op.share, CostSource::given} : estimated_cost(op, machine, device);
+    cost.time = std::max(cost.time, mapped_time(workload, op, machine, device));
+    return cost;
+}
+
+/// What a direct copy of a tile takes beyond one of as many bytes in a row.
+Micros tile_surcharge(const Link& link, const Step& step) {
+    if (step.operands.empty() || step.route != Route::direct || step.memory != HostMemory::pinned) return 0;
+    const Region& tile = step.operands.front().access.region;
+    if (tile.rows == 1 || tile.pitch == tile.size) return 0;
+    const auto timed = link.tiles.find({tile.size, tile.pitch});
+    if (timed == link.tiles.end()) return link.row_time * static_cast<double>(tile.rows);
+    return static_cast<double>(step.bytes) * std::max(0.0, 1 / timed->second - 1 / link.bandwidth);
+}
+
+Cost cost_alone(const Workload& workload, const Op& op, const Machine& machine, DeviceId device) {
+    if (op.kind == OpKind::kernel) return kernel_cost(workload, op, machine, device);
     if (const auto time = given_time(op, machine, device)) return {*time, op.share, CostSource::given};
     switch (op.kind) {
-    case OpKind::kernel: return kernel_cost(op, machine, device);
     case OpKind::h2d:
         return {copy_time(link_between(machine, host_device, device), op.bytes, op.memory, Route::direct)};
     case OpKind::d2h:
         return {copy_time(link_between(machine, device, host_device), op.bytes, op.memory, Route::direct)};
-    case OpKind::d2d: return {streaming_time(machine.devices[device], 2 * op.bytes)};
-    case OpKind::memset: return {streaming_time(machine.devices[device], op.bytes)};
+    case OpKind::d2d: return {streaming_time(machine.devices[device], 2 * op.bytes), op.share};
+    case OpKind::memset: return {streaming_time(machine.devices[device], op.bytes), op.share};
     default: return {};
     }
 }
@@ -95,26 +143,33 @@ std::vector<DeviceId> allowed_devices(const Workload& workload, const Machine& m
     return devices;
 }
 
+bool may_use_host(const Op& op) {
+    return op.demand.has_cpu_twin && op.device.empty() && !op.time && op.device_times.empty();
+}
+
 Micros copy_time(const Link& link, Bytes size, HostMemory memory, Route route) {
     const auto bytes = static_cast<double>(size);
     if (route == Route::batched && link.batch_bandwidth > 0) return link.batch_latency + bytes / link.batch_bandwidth;
+    if (route == Route::on_demand) return link.latency + bytes / (link.bandwidth * link.on_demand);
     const Micros pinned = link.latency + bytes / link.bandwidth;
     if (memory != HostMemory::pageable) return pinned;
     const Curve& curve = route == Route::staged ? link.staged : link.pageable;
     return curve.empty() ? pinned : std::max(pinned, time_on(curve, size));
 }
 
-Cost op_cost(const Op& op, const Machine& machine, DeviceId device) {
-    Cost cost = cost_alone(op, machine, device);
-    if (!machine.devices[device].concurrent_kernels || op.kind != OpKind::kernel) cost.share = 1;
+Cost op_cost(const Workload& workload, const Op& op, const Machine& machine, DeviceId device) {
+    Cost cost = cost_alone(workload, op, machine, device);
+    if (!machine.devices[device].concurrent_kernels || op.moves_value()) cost.share = 1;
     return cost;
 }
 
 Cost step_cost(const Workload& workload, const Machine& machine, const Step& step) {
-    if (step.op != no_id<OpId> && step.route == Route::direct)
-        return op_cost(workload.ops[step.op], machine, step.device);
+    const Op* op = step.op == no_id<OpId> ? nullptr : &workload.ops[step.op];
+    if (op != nullptr && (!crosses_link(step) || given_time(*op, machine, step.device)))
+        return op_cost(workload, *op, machine, step.device);
     if (!crosses_link(step)) return {streaming_time(machine.devices[step.device], 2 * step.bytes)};
-    return {copy_time(link_between(machine, step.from(), step.to()), step.bytes, step.memory, step.route)};
+    const Link& link = link_between(machine, step.from(), step.to());
+    return {copy_time(link, step.bytes, step.memory, step.route) + tile_surcharge(link, step)};
 }
 
 bool holds_host(const Machine& machine, const Step& step) {
@@ -141,15 +196,20 @@ std::string engine_name(const Machine& machine, std::uint32_t engine) {
     return machine.devices[link.from].name + " to " + machine.devices[link.to].name;
 }
 
-std::string kernel_signature(const Op& op) {
+std::string on_host(const std::string& signature) {
+    return "host: " + signature;
+}
+
+std::string kernel_signature(const Workload& workload, const Op& op) {
     std::string signature = op.kernel;
     for (const Argument& argument : op.args) signature += fmt::format(" {}={}", argument.name, argument.value);
     for (auto access = op.accesses.begin(); access != op.accesses.end();) {
         const auto other = std::find_if(access, op.accesses.end(), [&](const Access& next) {
             return next.mode != access->mode || next.region.size != access->region.size ||
-                   next.region.rows != access->region.rows;
+                   next.region.rows != access->region.rows || is_mapped(workload, next) != is_mapped(workload, *access);
         });
         signature += access->mode == AccessMode::read ? " r:" : access->mode == AccessMode::write ? " w:" : " u:";
+        if (is_mapped(workload, *access)) signature += "mapped:";
         if (access->region.rows > 1) signature += fmt::format("{}x", access->region.rows);
         signature += format_exact_size(access->region.size);
         if (other - access > 1) signature += fmt::format("*{}", other - access);

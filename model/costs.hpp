@@ -25,8 +25,11 @@ DeviceId resolve_device(const Workload& workload, const Machine& machine, const 
 /// The devices on which an op may run, in the machine's order. Never empty.
 std::vector<DeviceId> allowed_devices(const Workload& workload, const Machine& machine, const Op& op);
 
+/// Whether a scheduler that is told to use the host's cores may put the op there too.
+bool may_use_host(const Op& op);
+
 /// The cost of an op on one of its allowed devices, by the direct route if it is a copy.
-Cost op_cost(const Op& op, const Machine& machine, DeviceId device);
+Cost op_cost(const Workload& workload, const Op& op, const Machine& machine, DeviceId device);
 Cost step_cost(const Workload& workload, const Machine& machine, const Step& step);
 
 Micros copy_time(const Link& link, Bytes size, HostMemory memory, Route route);
@@ -40,7 +43,10 @@ std::uint32_t engine_count(const Machine& machine);
 /// "gpu0 kernels", "gpu0 uploads", "gpu0 downloads", "gpu0 to gpu1" or "host".
 std::string engine_name(const Machine& machine, std::uint32_t engine);
 
-/// What a kernel's duration depends on: its name, its arguments and the shapes of its accesses.
-std::string kernel_signature(const Op& op);
+/// What a kernel's duration on a GPU depends on: its name, its arguments, and the shapes of its accesses and whether
+/// they are mapped.
+std::string kernel_signature(const Workload& workload, const Op& op);
+/// The key of the same kernel's timing on the host's cores.
+std::string on_host(const std::string& signature);
 
 } // namespace dovetail

@@ -19,6 +19,8 @@ std::span<const Figure<Link>> link_figures() {
         {"bandwidth", Unit::bandwidth, &Link::bandwidth, false},
         {"latency", Unit::time, &Link::latency},
         {"duplex", Unit::fraction, &Link::duplex, false},
+        {"row_time", Unit::time, &Link::row_time},
+        {"on_demand", Unit::fraction, &Link::on_demand, false},
         {"batch_bandwidth", Unit::bandwidth, &Link::batch_bandwidth},
         {"batch_latency", Unit::time, &Link::batch_latency},
     });

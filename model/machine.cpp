@@ -34,7 +34,15 @@ Machine textbook_machine(std::size_t count) {
     return machine;
 }
 
+void adopt_timings(Machine& machine, const Machine& other) {
+    machine.kernel_timings.insert(other.kernel_timings.begin(), other.kernel_timings.end());
+    for (Link& link : machine.links)
+        if (const Link* same = other.find_link(std::min(link.from, first_device), std::min(link.to, first_device)))
+            link.tiles.insert(same->tiles.begin(), same->tiles.end());
+}
+
 Machine without_effects(Machine machine) {
+    machine.switches.clear();
     for (Device& device : machine.devices) device.concurrent_kernels = false;
     for (Link& link : machine.links)
         link = {.from = link.from, .to = link.to, .channels = link.channels, .bandwidth = link.bandwidth};

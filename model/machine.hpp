@@ -46,12 +46,24 @@ struct Link {
     Micros latency = 0;
     double duplex = 1; ///< the part of its rate that a copy keeps while the opposite direction runs
 
+    Micros row_time = 0; ///< what each row of a tile adds
+    /// Timed rates of tiles, by row size and pitch. Rows that lie far apart slow some hosts down by a third.
+    std::map<std::pair<Bytes, Bytes>, BytesPerMicro> tiles;
+    /// The part of its rate that managed memory keeps when page faults move it. An estimate: calibration uses none.
+    double on_demand = 0.2;
+
     /// Several small pieces in one call. Not offered while the bandwidth is 0.
     BytesPerMicro batch_bandwidth = 0;
     Micros batch_latency = 0;
 
     Curve pageable; ///< empty: as pinned, and without holding the host
     Curve staged;   ///< empty: not offered
+};
+
+/// Devices whose copies from the host share one rate, and whose copies to it another: a PCIe switch or a socket.
+struct Switch {
+    std::vector<DeviceId> devices;
+    BytesPerMicro bandwidth = 1000;
 };
 
 /// The fixed costs of one way of launching work.
@@ -90,6 +102,7 @@ struct Machine {
 
     IdVector<DeviceId, Device> devices; ///< the host first
     std::vector<Link> links;
+    std::vector<Switch> switches; ///< a device is behind one at most
     Overheads streams;
     Overheads graph;
     std::uint32_t queue_depth = 0; ///< unfinished ops at which the host blocks; 0 for no limit
@@ -104,6 +117,9 @@ struct Machine {
 
 /// `count` devices gpu0, gpu1..., each running one kernel at a time, with a 1 GB/s link each way to the host.
 Machine textbook_machine(std::size_t count = 1);
+
+/// Adds the timings of kernels and tiles that `machine` lacks.
+void adopt_timings(Machine& machine, const Machine& other);
 
 /// The same bandwidths and kernel times without any other effect: what the textbook model would predict with.
 Machine without_effects(Machine machine);

@@ -47,6 +47,9 @@ struct Engine {
     std::uint32_t channels = 1;
     double duplex = 1;
     std::uint32_t opposite = none;
+    /// Behind a switch: the engines that share it in this direction, itself included, and its part of the switch's rate.
+    std::vector<std::uint32_t> sharers;
+    double load = 0;
 
     std::vector<std::uint32_t> running;
     std::vector<std::uint32_t> queue; ///< by the time they became ready
@@ -81,6 +84,7 @@ public:
                 engine.opposite = static_cast<std::uint32_t>(machine.devices.size() + (back - machine.links.data()));
             engines_.push_back(engine);
         }
+        for (const Switch& shared : machine.switches) share(machine, shared);
         prices_.reserve(steps.size());
         for (const Step& step : steps) {
             const Cost cost = step_cost(workload, machine, step);
@@ -121,6 +125,18 @@ public:
 private:
     const Price& price(std::uint32_t position) const { return prices_[ordering_->steps[position]]; }
     std::uint32_t stream(std::uint32_t position) const { return index(ordering_->streams[position]); }
+
+    void share(const Machine& machine, const Switch& shared) {
+        for (const bool up : {true, false}) {
+            std::vector<std::uint32_t> sharers;
+            for (const DeviceId device : shared.devices) {
+                const Link* link = up ? machine.find_link(host_device, device) : machine.find_link(device, host_device);
+                sharers.push_back(static_cast<std::uint32_t>(machine.devices.size() + (link - machine.links.data())));
+                engines_[sharers.back()].load = link->bandwidth / shared.bandwidth;
+            }
+            for (const std::uint32_t engine : sharers) engines_[engine].sharers = sharers;
+        }
+    }
 
     void reset(const Ordering& ordering) {
         ordering_ = &ordering;
@@ -241,8 +257,8 @@ private:
         for (const std::uint32_t number : changed_) {
             Engine& engine = engines_[number];
             engine.changed = false;
-            set_rates(engine);
-            if (engine.opposite != none) set_rates(engines_[engine.opposite]);
+            set_shared_rates(engine);
+            if (engine.opposite != none) set_shared_rates(engines_[engine.opposite]);
         }
         changed_.clear();
     }
@@ -279,11 +295,23 @@ private:
         }
     }
 
-    /// Copies slow down while the opposite direction runs. A kernel gets what the earlier ones leave of the device.
-    void set_rates(const Engine& engine) {
+    void set_shared_rates(const Engine& engine) {
+        double load = 0;
+        for (const std::uint32_t sharer : engine.sharers)
+            load += engines_[sharer].load * own_rate(engines_[sharer]) * static_cast<double>(engines_[sharer].running.size());
+        for (const std::uint32_t sharer : engine.sharers) set_rates(engines_[sharer], std::max(1.0, load));
+        if (engine.sharers.empty()) set_rates(engine, 1);
+    }
+
+    /// Copies slow down while the opposite direction runs.
+    double own_rate(const Engine& engine) const {
+        return engine.opposite != none && !engines_[engine.opposite].running.empty() ? engine.duplex : 1;
+    }
+
+    /// A kernel gets what the earlier ones leave of the device.
+    void set_rates(const Engine& engine, double overload) {
         if (engine.copies) {
-            const bool opposed = engine.opposite != none && !engines_[engine.opposite].running.empty();
-            for (const std::uint32_t position : engine.running) set_rate(position, opposed ? engine.duplex : 1);
+            for (const std::uint32_t position : engine.running) set_rate(position, own_rate(engine) / overload);
             return;
         }
         double left = 1;

@@ -4,6 +4,7 @@
 #include <dovetail/model/ids.hpp>
 #include <dovetail/model/region.hpp>
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -69,6 +70,10 @@ struct Demand {
     bool double_precision = false;
     Bytes traffic = 0;   ///< through device memory
     Bytes workspace = 0; ///< scratch memory, one piece per stream
+    bool has_cpu_twin = false;
+    /// Of a chunk: the signature of the whole op, and how much of it this is.
+    std::shared_ptr<const std::string> whole;
+    double part = 1;
 };
 
 struct Op {
@@ -94,6 +99,8 @@ struct Op {
     Demand demand;
     /// Not 0: the op may run as several, each on the same fraction of every access, cut at multiples of this size.
     Bytes divisible = 0;
+    /// Its start and end in the trace that it was imported from. Only pictures use it.
+    std::optional<std::pair<Micros, Micros>> recorded;
 
     Position position;
 

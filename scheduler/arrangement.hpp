@@ -30,6 +30,7 @@ struct MovementStyle {
     double resident = 1;
     bool stage = false;             ///< take pageable memory through pinned slots where that is faster
     std::uint32_t batch_pieces = 1; ///< the most small copies to put in one call
+    bool on_demand = false;         ///< leave managed memory to page faults
 };
 
 /// What a scheduler decides. Copies, addresses, streams and waits follow from it.

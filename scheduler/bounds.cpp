@@ -179,7 +179,7 @@ private:
         Micros area = forever;
         for (const Placement& placement : problem_.placements(id)) {
             const bool shares = machine_.devices[placement.device].concurrent_kernels;
-            area = std::min(area, placement.time * (shares ? 0.998 * op_cost(workload_.ops[id], machine_, placement.device).share : 1));
+            area = std::min(area, placement.time * (shares ? 0.998 * op_cost(workload_, workload_.ops[id], machine_, placement.device).share : 1));
         }
         return area;
     }

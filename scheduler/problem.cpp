@@ -44,12 +44,16 @@ void Problem::find_placements() {
     for (const OpId id : workload_.ops.ids()) {
         const Op& op = workload_.ops[id];
         std::vector<DeviceId> devices = allowed_devices(workload_, machine_, op);
+        if (conditions_.cpu && may_use_host(op)) {
+            if (!conditions_.gpu) devices.clear();
+            devices.push_back(host_device);
+        }
         const auto too_small = [&](DeviceId device) { return !has_room_for(id, device); };
         if (devices.size() > 1 && !std::ranges::all_of(devices, too_small)) std::erase_if(devices, too_small);
         if (devices.front() == host_device) std::rotate(devices.begin(), devices.begin() + 1, devices.end());
         for (const DeviceId device : devices) {
             const Step step{.kind = op.kind, .device = device, .source = device};
-            placements_.add({device, engine_of(machine_, step), op_cost(op, machine_, device).time});
+            placements_.add({device, engine_of(machine_, step), op_cost(workload_, op, machine_, device).time});
         }
         placements_.end_row();
     }

@@ -28,6 +28,9 @@ struct Conditions {
     Launch launch = Launch::streams;
     Bytes memory_limit = unlimited_memory;
     std::uint64_t iterations = 1;
+    /// Where kernels with a CPU twin may go. The others keep to their devices.
+    bool cpu = false;
+    bool gpu = true;
 };
 
 /// A workload on a machine, with the facts that schedulers share. It refers to both.

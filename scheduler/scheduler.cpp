@@ -68,7 +68,7 @@ Workload with_costs(Workload workload, const Machine& machine, const ScheduleOpt
             if (time && !(*time >= 0 && std::isfinite(*time)))
                 workload.reject(op, "was given a negative or infinite time by the cost function");
             replaced |= time.has_value();
-            times.push_back({machine.devices[device].name, time.value_or(op_cost(op, machine, device).time)});
+            times.push_back({machine.devices[device].name, time.value_or(op_cost(workload, op, machine, device).time)});
         }
         if (replaced) op.device_times = std::move(times);
     }
@@ -115,15 +115,20 @@ Schedule schedule(std::shared_ptr<const Workload> workload, const Machine& machi
     const bool literal = name == as_written && workload->has_streams();
     const Policy* policy = name == automatic ? nullptr : &find_policy(policies, name == as_written ? "serial" : name);
     std::vector<std::string> keys = policy == nullptr ? std::vector<std::string>{"evaluations", "seconds"} : policy->options;
-    if (name != as_written) keys.emplace_back("chunks");
+    if (name != as_written) keys.insert(keys.end(), {"chunks", "cpu", "gpu"});
     const PolicyOptions settings(name, text.substr(std::min(text.size(), name.size() + 1)), keys, options.seed);
 
     if (options.cost) workload = std::make_shared<const Workload>(with_costs(*workload, machine, options));
-    const Conditions conditions{options.launch, options.memory_limit, options.iterations};
+    const bool gpu = settings.count("gpu", 1) != 0;
+    const bool cpu = settings.count("cpu", gpu ? 0 : 1) != 0;
+    if (!cpu && !gpu) throw InputError("with cpu=0 and gpu=0, nothing is left to run kernels on");
+    const Conditions conditions{options.launch, options.memory_limit, options.iterations, cpu, gpu};
     const auto chunks = policy == nullptr && !settings.has("chunks") ? choose_chunks(*workload, machine, conditions)
                                                                      : static_cast<std::uint32_t>(settings.count("chunks", 1, 1));
-    Schedule result{.workload = chunks == 1 ? workload : std::make_shared<const Workload>(divide(*workload, machine, chunks))};
+    Schedule result{.workload = chunks == 1 ? workload : std::make_shared<const Workload>(divide(*workload, chunks))};
     if (!literal) result.warnings = warn_of_lost_order(*workload);
+    if (std::ranges::count(workload->buffers, HostMemory::managed, &Buffer::memory) > 0)
+        result.warnings.emplace_back("the costs of managed memory are estimates; calibration never measures them");
     {
         const Problem problem(*result.workload, machine, conditions);
         Proposal proposal = literal             ? Proposal{literal_plan(problem)}
@@ -141,11 +146,12 @@ Schedule schedule(std::shared_ptr<const Workload> workload, const Machine& machi
 }
 
 Schedule assess(const Workload& workload, const Machine& machine, Plan plan) {
-    Schedule result{.workload = std::make_shared<const Workload>(divide(workload, machine, plan.chunks)), .plan = std::move(plan)};
+    Schedule result{.workload = std::make_shared<const Workload>(divide(workload, plan.chunks)), .plan = std::move(plan)};
     const bool has_resident_blocks = std::ranges::any_of(result.plan.blocks, [&](const Block& block) {
         return block.preloaded && workload.buffers.has(block.buffer) && workload.buffers[block.buffer].starts == "host";
     });
-    result.bound = lower_bound(Problem(*result.workload, machine, {result.plan.launch, result.plan.memory_limit, has_resident_blocks ? 2U : 1U}));
+    const bool cpu = std::ranges::any_of(result.plan.steps, [](const Step& step) { return step.kind == OpKind::kernel && step.device == host_device; });
+    result.bound = lower_bound(Problem(*result.workload, machine, {result.plan.launch, result.plan.memory_limit, has_resident_blocks ? 2U : 1U, cpu}));
     judge(result, machine);
     return result;
 }

@@ -1,3 +1,4 @@
+#include <dovetail/workloads/import/import.hpp>
 #include <dovetail/workloads/load.hpp>
 #include <dovetail/workloads/machine_reader.hpp>
 #include <dovetail/workloads/op_reader.hpp>
@@ -16,12 +17,14 @@ WorkloadFile parse_workload(std::string_view text, const std::string& file, cons
     if (!root.is_map())
         root.reject("a workload is a map with a list of 'ops'; 'dovetail import' converts other formats");
     root.check_version(workload_format_version);
-    root.allow_keys({"version", "name", "description", "params", "machine", "buffers", "ops"}, "a workload");
+    root.allow_keys({"version", "name", "description", "assumes", "params", "machine", "buffers", "ops"}, "a workload");
     Scope scope(root, settings);
 
     WorkloadFile result{{.name = std::filesystem::path(file).stem().string(), .file = file}};
     if (const yaml::Node* name = root.find("name")) result.workload.name = scope.name(*name);
     if (const yaml::Node* description = root.find("description")) result.description = trimmed(description->text());
+    if (const yaml::Node* assumes = root.find("assumes"))
+        for (const yaml::Node& item : assumes->items()) result.assumptions.emplace_back(item.text());
     if (const yaml::Node* machine = root.find("machine")) result.machine = read_machine(*machine, scope);
 
     BufferReader buffers(result.workload, scope);
@@ -31,6 +34,8 @@ WorkloadFile parse_workload(std::string_view text, const std::string& file, cons
 }
 
 WorkloadFile load_workload(const std::string& name_or_path, const Settings& settings) {
+    if (const std::string_view format = trace_format_of(name_or_path); !format.empty())
+        return parse_workload(import_file(format, name_or_path).yaml, name_or_path, settings);
     const Source source = find_source(Config::workload, name_or_path);
     return parse_workload(source.bytes, source.file, settings);
 }

@@ -18,11 +18,12 @@ struct WorkloadFile {
     Workload workload;
     std::optional<Machine> machine; ///< if the file names or holds one
     std::string description;
+    std::vector<std::string> assumptions; ///< on which a gain over the file as written rests
 };
 
 // All of these throw InputError, with file, line and column where there is a place to name.
 
-/// A path, or else the name of a shipped workload.
+/// The path of a workload or of a profiler's trace, or else the name of a shipped workload.
 WorkloadFile load_workload(const std::string& name_or_path, const Settings& settings = {});
 WorkloadFile parse_workload(std::string_view text, const std::string& file, const Settings& settings = {});
 

@@ -28,7 +28,7 @@ public:
     Machine read(const Node& root, const std::string& default_name) {
         root.check_version(machine_format_version);
         root.allow_keys({"version", "name", "description", "base", "provenance", "host", "devices", "device", "uploads",
-                         "downloads", "peers", "links", "streams", "graph", "queue_depth", "sticky_engines",
+                         "downloads", "peers", "links", "switches", "streams", "graph", "queue_depth", "sticky_engines",
                          "kernel_timings"},
                         "a machine");
         const Node* base = root.find("base");
@@ -40,6 +40,7 @@ public:
 
         read_devices(root);
         read_links(root);
+        if (const Node* switches = root.find("switches")) read_switches(*switches);
         if (const Node* streams = root.find("streams")) read_figures(*streams, machine_.streams, overhead_figures(), {}, "'streams'");
         if (const Node* graph = root.find("graph")) read_figures(*graph, machine_.graph, overhead_figures(), {}, "'graph'");
         if (const Node* depth = root.find("queue_depth")) machine_.queue_depth = count_or_unlimited(*depth);
@@ -89,6 +90,8 @@ private:
     /// New devices are copies of the first, with its links to the host.
     void resize(std::size_t count) {
         std::erase_if(machine_.links, [&](const Link& link) { return std::max(index(link.from), index(link.to)) > count; });
+        for (Switch& shared : machine_.switches) std::erase_if(shared.devices, [&](DeviceId device) { return index(device) > count; });
+        std::erase_if(machine_.switches, [](const Switch& shared) { return shared.devices.empty(); });
         if (machine_.devices.size() > count) machine_.devices.resize(count + 1);
         while (machine_.devices.size() <= count) {
             Device device = machine_.devices[first_device];
@@ -148,11 +151,36 @@ private:
     }
 
     void read_link(const Node& node, Link& link, std::vector<std::string_view> keys) const {
-        keys.insert(keys.end(), {"channels", "pageable", "staged"});
+        keys.insert(keys.end(), {"channels", "pageable", "staged", "tiles"});
         read_figures(node, link, link_figures(), std::move(keys), "a link");
         if (const Node* channels = node.find("channels")) link.channels = count_or_unlimited(*channels);
         if (const Node* pageable = node.find("pageable")) link.pageable = read_curve(*pageable);
         if (const Node* staged = node.find("staged")) link.staged = read_curve(*staged);
+        if (const Node* tiles = node.find("tiles"))
+            for (const Node& tile : tiles->items()) {
+                tile.allow_keys({"size", "pitch", "bandwidth"}, "a tile");
+                link.tiles[{scope_.size(tile.require("size", "a tile")), scope_.size(tile.require("pitch", "a tile"))}] =
+                    read_bandwidth(tile, "a tile");
+            }
+    }
+
+    void read_switches(const Node& list) {
+        machine_.switches.clear();
+        std::set<DeviceId> taken{host_device};
+        for (const Node& item : list.items()) {
+            item.allow_keys({"devices", "bandwidth"}, "a switch");
+            Switch& shared = machine_.switches.emplace_back(Switch{.bandwidth = read_bandwidth(item, "a switch")});
+            for (const Node& name : item.require("devices", "a switch").items())
+                if (!taken.insert(shared.devices.emplace_back(device_named(name))).second)
+                    name.reject("a switch lists devices other than the host, and each is behind one switch at most");
+        }
+    }
+
+    BytesPerMicro read_bandwidth(const Node& node, std::string_view owner) const {
+        const Node& value = node.require("bandwidth", owner);
+        const BytesPerMicro bandwidth = read_figure(value, Unit::bandwidth);
+        if (bandwidth == 0) value.reject("'bandwidth' must be above 0");
+        return bandwidth;
     }
 
     Curve read_curve(const Node& node) const {

@@ -93,6 +93,11 @@ Lines link_lines(const Link& link) {
     if (link.channels != 1) add(lines, "channels", link.channels == 0 ? "unlimited" : std::to_string(link.channels));
     add_block(lines, "pageable", curve_lines(link.pageable));
     add_block(lines, "staged", curve_lines(link.staged));
+    Lines tiles;
+    for (const auto& [shape, bandwidth] : link.tiles)
+        tiles.push_back(fmt::format("- {{size: {}, pitch: {}, bandwidth: {}}}", format_exact_size(shape.first),
+                                    format_exact_size(shape.second), figure_text(bandwidth, Unit::bandwidth)));
+    add_block(lines, "tiles", tiles);
     return lines;
 }
 
@@ -138,6 +143,16 @@ void add_links(Lines& lines, const Machine& machine) {
     add_block(lines, "links", list);
 }
 
+Lines switch_lines(const Machine& machine) {
+    Lines lines;
+    for (const Switch& shared : machine.switches) {
+        std::string names;
+        for (const DeviceId device : shared.devices) names += (names.empty() ? "" : ", ") + device_name(machine.devices[device]);
+        lines.push_back(fmt::format("- {{devices: [{}], bandwidth: {}}}", names, figure_text(shared.bandwidth, Unit::bandwidth)));
+    }
+    return lines;
+}
+
 } // namespace
 
 std::string machine_to_yaml(const Machine& machine) {
@@ -148,6 +163,7 @@ std::string machine_to_yaml(const Machine& machine) {
     add_block(lines, "provenance", provenance_lines(machine.provenance));
     add_devices(lines, machine);
     add_links(lines, machine);
+    add_block(lines, "switches", switch_lines(machine));
     add_block(lines, "streams", figure_lines(machine.streams, overhead_figures()));
     add_block(lines, "graph", figure_lines(machine.graph, overhead_figures()));
     if (machine.queue_depth != 0) add(lines, "queue_depth", std::to_string(machine.queue_depth));

@@ -36,7 +36,7 @@ constexpr auto op_keys = std::to_array<OpKey>({
     {"stream", any_kind},        {"device", any_kind},          {"reads", computations},
     {"writes", computations},    {"updates", computations},     {"h2d", only(OpKind::h2d)},
     {"d2h", only(OpKind::d2h)},  {"kernel", kernels},           {"args", kernels},
-    {"share", kernels},          {"memory", transfers},         {"d2d", only(OpKind::d2d)},
+    {"share", device_work & ~transfers}, {"recorded", any_kind},          {"memory", transfers},         {"d2d", only(OpKind::d2d)},
     {"to", only(OpKind::d2d)},   {"memset", only(OpKind::memset)}, {"value", only(OpKind::memset)},
     {"host", only(OpKind::host)}, {"sync", only(OpKind::sync)}, {"divisible", device_work},
 });
@@ -109,6 +109,8 @@ private:
         }
         read_accesses(node, op);
         if (const Node* time = node.find("time")) read_time(*time, op);
+        if (const Node* share = node.find("share")) op.share = scope_.fraction(*share, "a share");
+        if (const Node* recorded = node.find("recorded")) read_recorded(*recorded, op);
         if (const Node* after = node.find("after")) read_after(*after, op);
         if (const Node* device = node.find("device")) read_device(*device, op);
         if (const Node* stream = node.find("stream")) read_stream(*stream, op);
@@ -131,7 +133,6 @@ private:
             op.kernel = scope_.word(*kernel);
         else if (node.find("time") == nullptr)
             node.reject(fmt::format("op {} does nothing; give it 'time', 'kernel', 'h2d' or 'd2h'", in_quotes(op.name)));
-        if (const Node* share = node.find("share")) op.share = scope_.fraction(*share, "a share");
 
         const Node* args = node.find("args");
         if (args == nullptr) return;
@@ -214,6 +215,12 @@ private:
         }
         if (node.entries().empty()) node.reject("give a time for at least one device");
         for (const auto& [device, time] : node.entries()) op.device_times.push_back({scope_.word(device), scope_.time(time)});
+    }
+
+    void read_recorded(const Node& node, Op& op) const {
+        const auto times = node.items();
+        if (times.size() == 2) op.recorded = {scope_.time(times[0]), scope_.time(times[1])};
+        if (!op.recorded || op.recorded->first > op.recorded->second) node.reject("'recorded' is a start and an end: [5us, 9us]");
     }
 
     void read_after(const Node& list, Op& op) {

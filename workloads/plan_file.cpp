@@ -19,7 +19,7 @@ constexpr std::uint32_t format_version = 1;
 constexpr std::array kinds{"kernel", "h2d", "d2h", "d2d", "memset", "host", "sync"};
 constexpr std::array memories{"pinned", "pageable", "mapped", "managed"};
 constexpr std::array modes{"read", "write", "update"};
-constexpr std::array routes{"direct", "staged", "batched"};
+constexpr std::array routes{"direct", "staged", "batched", "on-demand"};
 constexpr std::array launches{"streams", "graph"};
 
 /// Covers what makes a plan right or wrong. Times are left out, so a plan can be tried under other estimates.

@@ -33,6 +33,7 @@ std::vector<Case> cases() {
             {"stencil", {}, 192 * MiB},
             {"gemm"},
             {"gemm", {{"n", "4096"}, {"tile", "1024"}}, 128 * MiB},
+            {"gemm", {{"n", "4096"}, {"tile", "1024"}, {"row_major", "1"}}},
             {"cholesky"},
             {"layers"},
             {"layers", {{"width", "1024"}, {"batch", "512"}}},

@@ -5,9 +5,7 @@
 #include "support/figures.hpp"
 
 #include <dovetail/executor/clock.hpp>
-#include <dovetail/executor/cuda/resources.hpp>
 #include <dovetail/executor/cuda/shared_library.hpp>
-#include <dovetail/executor/cuda/stream.hpp>
 
 #include <cublasXt.h>
 #include <fmt/core.h>
@@ -24,8 +22,8 @@ Workload shipped(const std::string& name, const Settings& settings = {}) {
     return load_workload(name, settings).workload;
 }
 
-Workload tiled(const std::string& name, std::size_t tile) {
-    return shipped(name, {{"n", std::to_string(order_of_matrix)}, {"tile", std::to_string(tile)}});
+Workload tiled(const std::string& name, std::size_t tile, bool row_major = false) {
+    return shipped(name, {{"n", std::to_string(order_of_matrix)}, {"tile", std::to_string(tile)}, {"row_major", row_major ? "1" : "0"}});
 }
 
 Bytes largest_workspace(const Workload& workload) {
@@ -116,7 +114,7 @@ void unlimited_product(Rig& rig) {
     Micros theirs = ours;
     for (const std::size_t tile : {2048, 4096}) {
         fmt::print("GEMM without a limit, in tiles of {}\n", tile);
-        Race race(rig, tiled("gemm", tile));
+        Race race(rig, tiled("gemm", tile, true));
         const auto& planned = race.enter("auto", ScheduleOptions{});
         for (const int block : {static_cast<int>(tile), static_cast<int>(tile) * 3 / 2, static_cast<int>(tile) * 2})
             race.enter(fmt::format("cuBLASXt, blocks of {}", block), cublas_xt_trial(race.buffers(), block));
@@ -129,27 +127,15 @@ void unlimited_product(Rig& rig) {
     expect_at_least("  over cuBLASXt", theirs / ours, 1.3);
 }
 
-/// Uploads into a buffer that ends on the device: auto against one cudaMemcpyAsync for each piece.
-void uploads(Rig& rig, const std::string& title, const std::string& yaml, double target) {
+/// `serial` makes one cudaMemcpyAsync for each piece.
+void uploads(Rig& rig, std::string_view title, Workload workload, double target) {
     fmt::print("{}\n", title);
-    Race race(rig, parse_workload(yaml, title).workload);
+    Race race(rig, std::move(workload));
     const auto& ours = race.enter("auto", ScheduleOptions{});
-    const std::span<std::byte> host = race.buffers().front();
-    const auto device = allocate_on_gpu(host.size());
-    const CudaStream stream;
-    race.enter("cudaMemcpyAsync", [&] {
-        const Stopwatch clock;
-        for (const Op& op : race.workload().ops) {
-            const Region& piece = op.accesses.front().region;
-            cudaMemcpyAsync(device.get() + piece.offset, &host[piece.offset], piece.size, cudaMemcpyHostToDevice,
-                            stream.handle());
-        }
-        check_cuda(cudaStreamSynchronize(stream.handle()), "copying");
-        return clock.elapsed();
-    });
-    race.run();
+    const auto& plain = race.enter("cudaMemcpyAsync", {.scheduler = "serial"});
+    race.run({.budget = 0.5e6});
     race.print();
-    expect_at_least("  over cudaMemcpyAsync", race.best("cudaMemcpyAsync") / ours.time.median, target);
+    expect_at_least("  over cudaMemcpyAsync", plain.time.median / ours.time.median, target);
     expect_predicted(ours);
 }
 
@@ -170,15 +156,9 @@ void chunk_count(Rig& rig) {
 
 void run(const std::vector<std::string>& words) {
     Rig rig(words);
-    if (rig.wants("pageable"))
-        uploads(rig, "1 GiB from pageable memory",
-                "buffers: [{name: x, size: 1GiB, memory: pageable}]\nops: [{name: up, h2d: x}]", 3.5);
-    if (rig.wants("scatter"))
-        uploads(rig, "1,024 scattered uploads of 4 KiB",
-                "buffers: [{name: x, size: 64MiB}]\n"
-                "ops: [{for: {i: 0..1023}, do: [{name: up$i, h2d: {buffer: x, offset: (16 * i + i * 7 % 13) * 4KiB, "
-                "size: 4KiB}}]}]",
-                5);
+    const char* const pageable = "buffers: [{name: x, size: 1GiB, memory: pageable}]\nops: [{name: up, h2d: x}]";
+    if (rig.wants("pageable")) uploads(rig, "1 GiB from pageable memory", parse_workload(pageable, "pageable").workload, 3.5);
+    if (rig.wants("scatter")) uploads(rig, "1,024 scattered uploads of 4 KiB", shipped("scatter"), 5);
     if (rig.wants("chunks")) chunk_count(rig);
     if (rig.wants("cublasxt")) unlimited_product(rig);
 #if DOVETAIL_HAS_CUDASTF

@@ -39,7 +39,7 @@ public:
 
     Machine run(const Progress& progress) && {
         const std::array stages{&Calibration::fit_streams, &Calibration::fit_graph, &Calibration::fit_batches,
-                                &Calibration::trace_curves, &Calibration::fit_device};
+                                &Calibration::trace_curves, &Calibration::fit_devices};
         for (std::size_t stage = 0; stage < stages.size(); ++stage) {
             progress("calibrating", stage, stages.size());
             (this->*stages.at(stage))();
@@ -103,6 +103,7 @@ private:
             const std::array<Unknown, 2> unknowns{{{&link.batch_bandwidth, 100, link.bandwidth, link.bandwidth / 4},
                                                    {&link.batch_latency, 0, 2000, 5}}};
             fit(machine_, unknowns, observe(batch_probes(kind_of(link)), Launch::streams));
+            fit(machine_, std::array{Unknown{&link.row_time, 0, 1, 0.01}}, observe(row_probes(kind_of(link)), Launch::streams));
         }
     }
 
@@ -135,9 +136,13 @@ private:
     }
 
     /// The rates behind estimates of kernels that were never timed.
-    void fit_device() {
-        Device& device = machine_.devices[first_device];
-        const Bytes vector = is_gpu_ ? 128 * MiB : 8 * MiB, order = is_gpu_ ? 2048 : 192;
+    void fit_devices() {
+        fit_device(first_device, is_gpu_ ? 128 * MiB : 8 * MiB, is_gpu_ ? 2048 : 192);
+        fit_device(host_device, is_gpu_ ? 32 * MiB : 8 * MiB, is_gpu_ ? 512 : 192);
+    }
+
+    void fit_device(DeviceId id, Bytes vector, Bytes order) {
+        Device& device = machine_.devices[id];
         const auto range = [](std::uint32_t buffer, Bytes size, AccessMode mode) { return Access{BufferId{buffer}, {0, size}, mode}; };
         const auto saxpy = [&](Bytes size) {
             return Op{.accesses = {range(0, size, AccessMode::read), range(1, size, AccessMode::update)}, .kernel = "saxpy"};
@@ -151,10 +156,11 @@ private:
         if (!kernels_.contains("saxpy") || !kernels_.contains("gemm")) return;
         Workload workload{.buffers = {{.size = vector}, {.size = vector}, {.size = vector}},
                           .ops = {saxpy(KiB), saxpy(vector), gemm(4), gemm(8)}};
+        for (Op& op : workload.ops) op.device = device.name;
         bind_kernels(workload, kernels_);
         Machine timed = machine_;
         time_kernels(backend_, workload, kernels_, timed);
-        const auto time = [&](std::uint32_t op) { return timed.kernel_timings.at(kernel_signature(workload.ops[OpId{op}])).time; };
+        const auto time = [&](std::uint32_t op) { return op_cost(workload, workload.ops[OpId{op}], timed, id).time; };
         device.shortest_kernel = time(0);
         device.memory_bandwidth = static_cast<double>(workload.ops[OpId{1}].demand.traffic) / time(1);
         device.fp32_flops = workload.ops[OpId{2}].demand.flops / time(2);

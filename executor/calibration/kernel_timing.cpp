@@ -1,5 +1,6 @@
 #include <dovetail/executor/calibration/calibrate.hpp>
 #include <dovetail/executor/calibration/probe.hpp>
+#include <dovetail/executor/calibration/tile_timing.hpp>
 #include <dovetail/model/costs.hpp>
 
 #include <algorithm>
@@ -11,8 +12,8 @@ namespace {
 /// Times a kernel from the makespans of trains of it, which wait behind a blocker until the host has issued them all.
 class KernelTimer {
 public:
-    KernelTimer(Backend& backend, const KernelLibrary& kernels, const Machine& machine, Op op)
-        : backend_(backend), kernels_(kernels), machine_(machine), op_(std::move(op)) {
+    KernelTimer(Backend& backend, const KernelLibrary& kernels, const Machine& machine, const Workload& workload, Op op, DeviceId device)
+        : backend_(backend), kernels_(kernels), machine_(machine), workload_(workload), op_(std::move(op)), device_(device) {
         op_.device.clear();
         op_.stream.reset();
         Bytes footprint = 1;
@@ -27,7 +28,7 @@ public:
         const double wanted = std::max(2e3 / rough, std::min(static_cast<double>(uses), 50e3 / rough));
         const auto count = static_cast<std::size_t>(std::clamp(wanted, 1.0, 128.0));
         constexpr std::uint32_t lanes = 4;
-        const bool may_share = most_sets_ >= lanes && count >= lanes;
+        const bool may_share = device_ != host_device && most_sets_ >= lanes && count >= lanes;
         const std::vector<Micros> times =
             each(count, may_share ? std::vector{1U, lanes} : std::vector{1U}, {.precision = 0.002, .least_rounds = 5, .budget = 80e3});
 
@@ -48,10 +49,10 @@ private:
             const std::uint32_t streams = stream_counts[at];
             const StepId gate = probes[at].kernel(blocker, 0);
             std::vector<std::vector<Operand>> sets(std::min(count, most_sets_) / streams * streams);
-            for (std::vector<Operand>& set : sets) set = probes[at].operands_like(op_, sets.front());
+            for (std::vector<Operand>& set : sets) set = probes[at].operands_like(workload_, op_, device_, sets.front());
             for (std::uint32_t run = 0; run < count; ++run)
                 probes[at].run(op_, sets[run % sets.size()], run % streams,
-                               run > 0 && run < streams ? std::vector{gate} : std::vector<StepId>{});
+                               run > 0 && run < streams ? std::vector{gate} : std::vector<StepId>{}, device_);
         }
         const std::vector<Samples> samples = measure_probes(backend_, machine_, kernels_, probes, Launch::streams, patience);
         std::vector<Micros> times;
@@ -63,27 +64,39 @@ private:
     Backend& backend_;
     const KernelLibrary& kernels_;
     const Machine& machine_;
+    const Workload& workload_;
     Op op_;
+    DeviceId device_;
     std::size_t most_sets_;
 };
 
 } // namespace
 
 std::size_t time_kernels(Backend& backend, const Workload& workload, const KernelLibrary& kernels, Machine& machine,
-                         const Progress& progress) {
-    std::map<std::string, std::pair<const Op*, std::size_t>> wanted;
+                         const Progress& progress, bool on_host_too) {
+    struct Use {
+        const Op* op;
+        DeviceId device;
+        std::size_t count = 0;
+    };
+    std::map<std::string, Use> wanted;
+    const auto want = [&](std::string signature, const Op& op, DeviceId device) {
+        if (!machine.kernel_timings.contains(signature)) ++wanted.try_emplace(std::move(signature), Use{&op, device}).first->second.count;
+    };
     for (const Op& op : workload.ops) {
         if (op.kind != OpKind::kernel || op.kernel.empty() || op.time || !op.device_times.empty()) continue;
-        if (std::string signature = kernel_signature(op); !machine.kernel_timings.contains(signature))
-            ++wanted.try_emplace(std::move(signature), &op, 0).first->second.second;
+        const std::string signature = kernel_signature(workload, op);
+        const bool is_on_host = op.device == machine.devices[host_device].name;
+        if (!is_on_host) want(signature, op, first_device);
+        if (is_on_host || (on_host_too && may_use_host(op))) want(on_host(signature), op, host_device);
     }
     std::size_t done = 0;
     for (const auto& [signature, use] : wanted) {
         progress("timing kernels", done++, wanted.size());
-        const KernelTiming timing = KernelTimer(backend, kernels, machine, *use.first).time(use.second);
+        const KernelTiming timing = KernelTimer(backend, kernels, machine, workload, *use.op, use.device).time(use.count);
         machine.kernel_timings[signature] = timing;
     }
-    return wanted.size();
+    return wanted.size() + time_tiles(backend, workload, machine);
 }
 
 } // namespace dovetail

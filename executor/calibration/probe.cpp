@@ -18,32 +18,47 @@ StepId Probe::copy_buffer(OpKind kind, Bytes size, std::size_t pieces, HostMemor
     const BufferId buffer = observation_.workload.buffers.add({.size = stride * pieces, .memory = memory});
     const BlockId block = add_block(buffer, {0, stride * pieces}, false);
     Step step{.kind = kind, .bytes = size * pieces, .memory = memory, .route = route};
-    for (std::size_t piece = 0; piece < pieces; ++piece) {
-        const Region region{piece * stride, size};
-        step.operands.push_back({{buffer, region, AccessMode::read}, kind == OpKind::h2d ? no_id<BlockId> : block});
-        step.operands.push_back({{buffer, region, AccessMode::write}, kind == OpKind::h2d ? block : no_id<BlockId>});
-    }
+    for (std::size_t piece = 0; piece < pieces; ++piece) add_piece(step, buffer, {piece * stride, size}, block);
     return observation_.plan.steps.add(std::move(step));
 }
 
-std::vector<Operand> Probe::operands_like(const Op& op, std::span<const Operand> earlier) {
+void Probe::copy_tiles(OpKind kind, const Region& shape, std::size_t count) {
+    const Bytes across = shape.pitch / shape.size;
+    const Bytes band = shape.rows * shape.pitch;
+    const BufferId buffer = observation_.workload.buffers.add({.size = (count + across - 1) / across * band});
+    for (std::size_t tile = 0; tile < count; ++tile) {
+        const Region region{tile / across * band + tile % across * shape.size, shape.size, shape.rows, shape.pitch};
+        Step step{.kind = kind, .bytes = region.bytes()};
+        add_piece(step, buffer, region, add_block(buffer, region, false));
+        observation_.plan.steps.add(std::move(step));
+    }
+}
+
+void Probe::add_piece(Step& step, BufferId buffer, const Region& region, BlockId block) {
+    step.operands.push_back({{buffer, region, AccessMode::read}, step.kind == OpKind::h2d ? no_id<BlockId> : block});
+    step.operands.push_back({{buffer, region, AccessMode::write}, step.kind == OpKind::h2d ? block : no_id<BlockId>});
+}
+
+std::vector<Operand> Probe::operands_like(const Workload& workload, const Op& op, DeviceId device, std::span<const Operand> earlier) {
     std::vector<Operand> operands;
     for (const Access& access : op.accesses) {
         const Region packed{0, access.region.size, access.region.rows, access.region.rows > 1 ? access.region.size : 0};
         const bool is_read = reads(access.mode);
+        const bool in_place = device == host_device || workload.buffers[access.buffer].memory == HostMemory::mapped;
         const BufferId buffer =
-            earlier.empty() ? observation_.workload.buffers.add({.size = packed.bytes(), .starts = is_read ? "gpu0" : "", .ends = ""})
+            in_place || earlier.empty() ? observation_.workload.buffers.add({.size = packed.bytes(), .starts = is_read ? "host" : "", .ends = ""})
                             : earlier[operands.size()].access.buffer;
-        operands.push_back({{buffer, packed, access.mode}, add_block(buffer, packed, is_read)});
+        operands.push_back({{buffer, packed, access.mode}, in_place ? no_id<BlockId> : add_block(buffer, packed, is_read)});
     }
     return operands;
 }
 
-StepId Probe::run(Op op, std::vector<Operand> operands, std::uint32_t stream, std::vector<StepId> waits) {
+StepId Probe::run(Op op, std::vector<Operand> operands, std::uint32_t stream, std::vector<StepId> waits, DeviceId device) {
     op.after.clear();
     op.accesses.clear();
     for (const Operand& operand : operands) op.accesses.push_back(operand.access);
     Step step{.kind = op.kind,
+              .device = device,
               .stream = StreamId{stream},
               .waits = std::move(waits),
               .operands = std::move(operands),

@@ -17,16 +17,19 @@ public:
     StepId copy(OpKind kind, Bytes size, std::uint32_t stream, std::vector<StepId> waits = {});
     /// `pieces` of `size` bytes, from a buffer of their own, in one call on stream 0.
     StepId copy_buffer(OpKind kind, Bytes size, std::size_t pieces, HostMemory memory, Route route);
-    /// Device memory for accesses of the op's shapes, filled before the run where the op reads.
-    /// It shares the host memory of `earlier` operands, because pinning more takes longer than timing does.
-    std::vector<Operand> operands_like(const Op& op, std::span<const Operand> earlier);
-    StepId run(Op op, std::vector<Operand> operands, std::uint32_t stream, std::vector<StepId> waits = {});
+    /// `count` tiles of this shape, side by side in pinned memory where they fit, one after another on stream 0.
+    void copy_tiles(OpKind kind, const Region& shape, std::size_t count);
+    /// Memory for accesses of the op's shapes on `device`, filled before the run where the op reads. Device memory is
+    /// filled from the host memory of `earlier` operands, because pinning more takes longer than timing does.
+    std::vector<Operand> operands_like(const Workload& workload, const Op& op, DeviceId device, std::span<const Operand> earlier);
+    StepId run(Op op, std::vector<Operand> operands, std::uint32_t stream, std::vector<StepId> waits = {}, DeviceId device = first_device);
 
     const std::string& figure() const { return figure_; }
     Observation& observation() { return observation_; }
     const Observation& observation() const { return observation_; }
 
 private:
+    static void add_piece(Step& step, BufferId buffer, const Region& region, BlockId block);
     BlockId add_block(BufferId buffer, const Region& region, bool preloaded);
 
     std::string figure_;

@@ -82,6 +82,12 @@ std::vector<Probe> overhead_probes() {
             pipeline(2 * MiB, 40, 8, false, "hand_over")};
 }
 
+std::vector<Probe> row_probes(OpKind kind) {
+    std::vector<Probe> probes;
+    for (const Bytes size : {256, 1024}) probes.emplace_back(figure_of(kind, "row_time")).copy_tiles(kind, {0, size, 2048, 4 * size}, 8);
+    return probes;
+}
+
 std::vector<Probe> batch_probes(OpKind kind) {
     std::vector<Probe> probes;
     for (const auto& [size, pieces] : {std::pair{4 * KiB, 16}, {4 * KiB, 512}, {32 * KiB, 128}}) {

@@ -11,5 +11,6 @@ std::vector<Probe> link_probes(Bytes large);
 std::vector<Probe> overhead_probes();
 
 std::vector<Probe> batch_probes(OpKind kind);
+std::vector<Probe> row_probes(OpKind kind);
 
 } // namespace dovetail

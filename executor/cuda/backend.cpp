@@ -1,5 +1,6 @@
 #include <dovetail/executor/cuda/backend.hpp>
 #include <dovetail/executor/cuda/execution.hpp>
+#include <dovetail/executor/managed.hpp>
 
 #include <fmt/core.h>
 
@@ -41,8 +42,11 @@ public:
     }
 
     std::shared_ptr<std::byte> allocate_host(Bytes size, HostMemory memory) override {
-        if (memory == HostMemory::managed) throw InputError("the CUDA back ends do not allocate managed memory");
         const OnDevice current(gpu_.ordinal);
+        if (memory == HostMemory::managed) {
+            check_managed_fits(size, device().free_memory);
+            return allocate_managed(size);
+        }
         return memory == HostMemory::pageable ? allocate_pageable(size) : allocate_pinned(size);
     }
 

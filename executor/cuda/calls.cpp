@@ -1,6 +1,7 @@
 #include <dovetail/executor/cuda/calls.hpp>
 #include <dovetail/executor/cuda/copy.hpp>
 #include <dovetail/executor/cuda/late_upload.hpp>
+#include <dovetail/executor/cuda/migrate.hpp>
 #include <dovetail/model/costs.hpp>
 
 #include <algorithm>
@@ -56,6 +57,11 @@ void Calls::add_call(const Job& job, const Addresses& addresses, StepId id, Cuda
     } else if (step.kind == OpKind::memset) {
         const auto value = static_cast<int>(job.workload.ops[step.op].argument("value", 0));
         call.enqueue = [handle, value, to = addresses.transfers(id).front().to] { enqueue_memset(to, value, handle); };
+    } else if (migrates(job.workload, step)) {
+        if (job.plan.launch == Launch::graph) throw InputError("a graph cannot prefetch managed memory; use the cuda back end");
+        call.enqueue = [this, handle, migrations = migrations_of(step, addresses.transfers(id))]() mutable {
+            for (Migration& migration : migrations) enqueue_migration(migration, gpu_.ordinal, handle);
+        };
     } else if (uploads_rewritten_pageable(step)) {
         SharedMemory& slots = slots_.try_emplace(handle, allocate_pinned).first->second;
         call.enqueue = late_upload(addresses.transfers(id), job.plan.launch, slots, handle);
@@ -81,7 +87,7 @@ std::function<void()> Calls::kernel_call(const Job& job, const Addresses& addres
         return [&kernel, &op, &stream, views = addresses.views(id)] { kernel.launch(op, views, stream); };
     }
 
-    const Cost cost = op_cost(op, job.machine, step.device);
+    const Cost cost = op_cost(job.workload, op, job.machine, step.device);
     synthetic::Occupation work{.hash = synthetic::first_hash(step.op),
                                .blocks = std::max(1U, static_cast<unsigned>(cost.share * block_slots_ + 0.01)),
                                .time = cost.time};

@@ -19,6 +19,12 @@ std::shared_ptr<std::byte> allocate_pinned(Bytes size) {
     return {static_cast<std::byte*>(memory), cudaFreeHost};
 }
 
+std::shared_ptr<std::byte> allocate_managed(Bytes size) {
+    void* memory = nullptr;
+    check_cuda(cudaMallocManaged(&memory, std::max<Bytes>(size, 1)), fmt::format("allocating {} of managed memory", format_size(size)));
+    return {static_cast<std::byte*>(memory), cudaFree};
+}
+
 std::shared_ptr<std::byte> upload_table(std::span<const std::byte> table) {
     if (table.empty()) return nullptr;
     std::shared_ptr<std::byte> memory = allocate_on_gpu(table.size());

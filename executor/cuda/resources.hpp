@@ -8,6 +8,7 @@ namespace dovetail {
 
 std::shared_ptr<std::byte> allocate_on_gpu(Bytes size);
 std::shared_ptr<std::byte> allocate_pinned(Bytes size);
+std::shared_ptr<std::byte> allocate_managed(Bytes size);
 
 /// A table that kernels read, complete in device memory when this returns.
 std::shared_ptr<std::byte> upload_table(std::span<const std::byte> table);

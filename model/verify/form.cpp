@@ -78,7 +78,7 @@ private:
         if (step.kind != op.kind) return fmt::format("must be of kind {}", name_of(op.kind));
         if (step.bytes != op.bytes) return fmt::format("states {} bytes, but its op has {}", step.bytes, op.bytes);
         const std::vector<DeviceId> allowed = allowed_devices(workload_, machine_, op);
-        if (std::find(allowed.begin(), allowed.end(), step.device) == allowed.end())
+        if (std::find(allowed.begin(), allowed.end(), step.device) == allowed.end() && !(step.device == host_device && may_use_host(op)))
             return fmt::format("cannot run on {}", machine_.devices[step.device].name);
         if (step.operands.size() != op.accesses.size() * (op.moves_value() ? 2 : 1))
             return fmt::format("has {} operands for the {} accesses of its op", step.operands.size(),
@@ -136,6 +136,8 @@ private:
             return fmt::format("copies from {} to {}, but no link joins them", machine_.devices[step.from()].name,
                                machine_.devices[step.to()].name);
         if (step.route == Route::direct) return step.operands.size() > 2 ? "has several pieces in a direct copy" : "";
+        if (step.route == Route::on_demand)
+            return step.memory != HostMemory::managed ? "is on demand, but its memory is not managed" : "";
         if (step.route == Route::staged) {
             if (step.memory != HostMemory::pageable) return "is staged, but its memory is not pageable";
             if (plan_.launch == Launch::graph) return "is staged, which a graph cannot do";

@@ -57,7 +57,7 @@ Units units_of(const Op& op, std::uint64_t chunks) {
     return {std::max<std::uint64_t>(count, 1)};
 }
 
-Op chunk_of(const Op& whole, const Machine& machine, const Units& units, std::uint64_t first, std::uint64_t last) {
+Op chunk_of(const Op& whole, const Units& units, std::uint64_t first, std::uint64_t last) {
     Op op = whole;
     const double part = static_cast<double>(last - first) / static_cast<double>(units.count);
     for (Access& access : op.accesses) {
@@ -74,13 +74,7 @@ Op chunk_of(const Op& whole, const Machine& machine, const Units& units, std::ui
     op.demand.traffic = static_cast<Bytes>(static_cast<double>(op.demand.traffic) * part);
     if (op.time) *op.time *= part;
     for (DeviceTime& entry : op.device_times) entry.time *= part;
-
-    const auto timed = machine.kernel_timings.find(kernel_signature(whole));
-    if (!op.time && op.device_times.empty() && timed != machine.kernel_timings.end() &&
-        !machine.kernel_timings.contains(kernel_signature(op))) {
-        const Micros fixed = std::min(machine.devices[first_device].shortest_kernel, timed->second.time);
-        op.time = fixed + (timed->second.time - fixed) * part;
-    }
+    op.demand.part = part;
     return op;
 }
 
@@ -90,7 +84,7 @@ std::uint64_t most_chunks(const Op& op) {
     return units_of(op, std::numeric_limits<std::uint32_t>::max()).count;
 }
 
-Workload divide(const Workload& workload, const Machine& machine, std::uint32_t chunks) {
+Workload divide(const Workload& workload, std::uint32_t chunks) {
     Workload divided{.name = workload.name, .file = workload.file, .buffers = workload.buffers};
     std::vector<std::size_t> first_chunk{0};
     for (const Op& op : workload.ops)
@@ -101,12 +95,14 @@ Workload divide(const Workload& workload, const Machine& machine, std::uint32_t 
         const Op& whole = workload.ops[id];
         const Units units = units_of(whole, chunks);
         const std::uint64_t count = count_of(id);
+        const auto signature = count > 1 && !whole.kernel.empty() ? std::make_shared<const std::string>(kernel_signature(workload, whole)) : nullptr;
         const auto boundary = [&](std::uint64_t chunk) {
             return units.count / count * chunk + units.count % count * chunk / count;
         };
         for (std::uint64_t chunk = 0; chunk < count; ++chunk) {
-            Op op = count == 1 ? whole : chunk_of(whole, machine, units, boundary(chunk), boundary(chunk + 1));
+            Op op = count == 1 ? whole : chunk_of(whole, units, boundary(chunk), boundary(chunk + 1));
             if (count > 1) op.name = fmt::format("{}#{}", whole.name, chunk);
+            op.demand.whole = signature;
             op.after.clear();
             for (const OpId earlier : whole.after) {
                 const bool paired =

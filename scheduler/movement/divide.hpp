@@ -11,6 +11,6 @@ std::uint64_t most_chunks(const Op& op);
 /// Replaces each divisible op with up to `chunks` ops, "NAME#0" and so on, each on the same fraction of every access.
 /// An `after` between two divisible ops without buffers joins chunk to chunk. A chunk that the machine has not timed
 /// takes its part of the whole op's time.
-Workload divide(const Workload& workload, const Machine& machine, std::uint32_t chunks);
+Workload divide(const Workload& workload, std::uint32_t chunks);
 
 } // namespace dovetail

@@ -6,8 +6,8 @@
 
 namespace dovetail {
 
-Ledger::Ledger(const Problem& problem, bool stage)
-    : problem_(problem), stage_(stage && problem.conditions().launch == Launch::streams),
+Ledger::Ledger(const Problem& problem, const MovementStyle& style)
+    : problem_(problem), stage_(style.stage && problem.conditions().launch == Launch::streams), on_demand_(style.on_demand),
       first_replica_(problem.cells().count(), none), needed_(problem.cells().count(), true), step_of_(problem.size()) {
     draft_.steps.reserve(problem.size());
 }
@@ -149,6 +149,7 @@ void Ledger::add_op(OpId id, DeviceId device, std::span<const BlockId> blocks) {
 }
 
 void Ledger::route(Step& step) const {
+    if (on_demand_ && step.memory == HostMemory::managed && step.op == no_id<OpId> && step.kind != OpKind::d2d) step.route = Route::on_demand;
     if (!stage_ || step.memory != HostMemory::pageable || step.kind == OpKind::d2d) return;
     const Link* link = problem_.link(step.from(), step.to());
     if (link != nullptr && !link->staged.empty() &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dovetail/scheduler/arrangement.hpp>
 #include <dovetail/scheduler/draft.hpp>
 #include <dovetail/scheduler/problem.hpp>
 
@@ -12,7 +13,7 @@ inline constexpr BlockId in_host_memory = no_id<BlockId>;
 /// to another, and gives each step an edge from every step whose bytes it reads or overwrites.
 class Ledger {
 public:
-    Ledger(const Problem& problem, bool stage);
+    Ledger(const Problem& problem, const MovementStyle& style);
 
     /// The block takes over addresses from `displaced`, which must have been evicted.
     BlockId open(Block block, std::span<const BlockId> displaced);
@@ -65,6 +66,7 @@ private:
 
     const Problem& problem_;
     bool stage_;
+    bool on_demand_;
     Draft draft_;
     IdVector<CellId, std::uint32_t> first_replica_;
     IdVector<CellId, bool> needed_;

@@ -14,7 +14,7 @@ class Mover {
 public:
     Mover(const Problem& problem, const Arrangement& arrangement, const IdVector<DeviceId, Bytes>& workspace)
         : problem_(problem), arrangement_(arrangement), sight_(foresee(problem, arrangement)),
-          ledger_(problem, arrangement.movement.stage), block_of_(sight_.homes.size(), no_id<BlockId>) {
+          ledger_(problem, arrangement.movement), block_of_(sight_.homes.size(), no_id<BlockId>) {
         const std::vector<HomeId> resident = budget_memory(problem, arrangement, sight_, workspace);
         for (const DeviceId device : problem.machine().devices.ids()) {
             const Bytes alignment = problem.machine().devices[device].alignment;

@@ -19,6 +19,12 @@ Arrangement serial(const Problem& problem, const PolicyOptions& /*options*/) {
     return in_file_order(problem, {Streams::one});
 }
 
+Arrangement on_demand(const Problem& problem, const PolicyOptions& options) {
+    Arrangement arrangement = serial(problem, options);
+    arrangement.movement.on_demand = true;
+    return arrangement;
+}
+
 Arrangement round_robin(const Problem& problem, const PolicyOptions& options) {
     return in_file_order(problem, {Streams::round_robin, static_cast<std::uint32_t>(options.count("streams", 4, 1))});
 }

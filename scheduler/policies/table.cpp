@@ -6,6 +6,7 @@ const std::vector<Policy>& table() {
     constexpr Effort quadratic = Effort::quadratic, search = Effort::search;
     static const std::vector<Policy> rows{
         {"serial", "file order on one stream", serial},
+        {"on-demand", "as serial, with managed memory left to page faults", on_demand},
         {"round-robin", "file order; kernels take streams in turn, with their copies", round_robin, {"streams"}},
         {"stream-per-job", "file order; a stream for each independent job", stream_per_job},
         {"three-streams", "file order; a stream each for uploads, kernels and downloads", three_streams},

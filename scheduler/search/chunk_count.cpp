@@ -40,7 +40,7 @@ std::uint32_t choose_chunks(const Workload& workload, const Machine& machine, co
     // 2, 3, 4, 6, 8, 12 and so on.
     for (std::uint64_t count = 2; misses < most_misses; count += std::bit_floor(count) / 2) {
         const auto chunks = static_cast<std::uint32_t>(std::min(count, most));
-        const Workload divided = divide(workload, machine, chunks);
+        const Workload divided = divide(workload, chunks);
         const Micros time = quick_prediction(Problem(divided, machine, conditions));
         const bool nothing_fits = std::isinf(best) && std::isinf(time);
         misses = time < best * worthwhile || nothing_fits ? 0 : misses + 1;

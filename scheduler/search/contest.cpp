@@ -17,9 +17,9 @@ constexpr Micros forever = std::numeric_limits<Micros>::infinity();
 constexpr double gain = 1 - 1e-9;
 
 std::size_t hash_of(const Arrangement& arrangement) {
-    const auto& [grain, prefetch, resident, stage, batch_pieces] = arrangement.movement;
+    const auto& [grain, prefetch, resident, stage, batch_pieces, on_demand] = arrangement.movement;
     const auto& [streams, lanes, issue_by_time] = arrangement.streams;
-    std::size_t hash = boost::hash_value(std::tuple{grain, prefetch, resident, stage, batch_pieces, streams, lanes, issue_by_time});
+    std::size_t hash = boost::hash_value(std::tuple{grain, prefetch, resident, stage, batch_pieces, on_demand, streams, lanes, issue_by_time});
     boost::hash_range(hash, arrangement.order.begin(), arrangement.order.end());
     boost::hash_range(hash, arrangement.devices.begin(), arrangement.devices.end());
     return hash;

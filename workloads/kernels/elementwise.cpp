@@ -78,11 +78,12 @@ DOVETAIL_WIDEST_VECTORS void evaluate_side_by_side(const float* in, float* out, 
 
 void run_polynomial(const Op& op, Views views) {
     const ElementWise<Polynomial> pass(op, views);
-    const Shape shape = pass.shape();
-    for (std::size_t row = 0; row < shape.rows; ++row)
-        for (std::size_t column = 0; column < shape.columns; column += chains)
-            evaluate_side_by_side(&pass.in[0](row, column), &pass.out[0](row, column),
-                                  std::min(chains, shape.columns - column), pass.formula.iterations);
+    const std::size_t grain = chains * (1 + 4096 / (pass.formula.iterations + 16));
+    for_each_stretch(pass.shape(), grain, [&](std::size_t row, std::size_t first, std::size_t end) {
+        for (std::size_t column = first; column < end; column += chains)
+            evaluate_side_by_side(&pass.in[0](row, column), &pass.out[0](row, column), std::min(chains, end - column),
+                                  pass.formula.iterations);
+    });
 }
 
 } // namespace

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <dovetail/executor/kernel.hpp>
+#include <dovetail/workloads/kernels/cores.hpp>
+
+#include <algorithm>
 
 #include <cstddef>
 #include <span>
@@ -66,13 +69,26 @@ inline bool accumulates(const Op& op) {
     return op.accesses.back().mode == AccessMode::update;
 }
 
+/// Calls visit(row, first column, end column) for pieces of rows that cover the shape, on the host's cores.
+template <class Visit>
+void for_each_stretch(Shape shape, std::size_t grain, const Visit& visit) {
+    on_all_cores(shape.rows * shape.columns, grain, [&](std::size_t first, std::size_t end) {
+        for (std::size_t row = first / shape.columns; row * shape.columns < end; ++row) {
+            const std::size_t start = row * shape.columns;
+            visit(row, std::max(first, start) - start, std::min(end - start, shape.columns));
+        }
+    });
+}
+
 /// Runs a pass on the CPU. A pass has a shape(), and for each cell of it a load() and a store() of what was loaded.
 /// The two are apart so that a GPU thread can have the loads of several cells in flight.
 template <class Pass>
-void sweep(const Pass pass) {
-    const Shape shape = pass.shape();
-    for (std::size_t row = 0; row < shape.rows; ++row)
-        for (std::size_t column = 0; column < shape.columns; ++column) pass.store(row, column, pass.load(row, column));
+void sweep(const Pass& shared) {
+    constexpr std::size_t grain = 32768;
+    for_each_stretch(shared.shape(), grain, [&](std::size_t row, std::size_t first, std::size_t end) {
+        const Pass pass = shared; // which no store can alias, so the loop vectorises
+        for (std::size_t column = first; column < end; ++column) pass.store(row, column, pass.load(row, column));
+    });
 }
 
 } // namespace dovetail::builtin

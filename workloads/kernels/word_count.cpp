@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include <atomic>
+
 namespace dovetail::builtin {
 
 namespace {
@@ -21,8 +23,12 @@ Demand word_count_demand(const Workload& workload, const Op& op) {
 
 void run_word_count(const Op& /*op*/, Views views) {
     const auto text = span_of<const unsigned char>(views[0]);
-    std::uint64_t words = starts_word(' ', text[0]) ? 1 : 0;
-    for (std::size_t i = 1; i < text.size(); ++i) words += starts_word(text[i - 1], text[i]) ? 1 : 0;
+    std::atomic<std::uint64_t> words = starts_word(' ', text[0]) ? 1 : 0;
+    on_all_cores(text.size() - 1, 256 * KiB, [&](std::size_t first, std::size_t end) {
+        std::uint64_t found = 0;
+        for (std::size_t i = first; i < end; ++i) found += starts_word(text[i], text[i + 1]) ? 1 : 0;
+        words += found;
+    });
     *views[1].as<std::uint64_t>() = words;
 }
 
