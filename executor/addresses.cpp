@@ -114,7 +114,8 @@ std::span<std::byte> Addresses::workspace(StreamId stream) const {
 
 View Addresses::view(const Operand& operand) const {
     const Access& access = operand.access;
-    if (operand.block == no_id<BlockId> || is_managed(access.buffer)) return view_of(host_[access.buffer], access.region);
+    if (operand.block == no_id<BlockId> || is_managed(access.buffer))
+        return view_of(host_[access.buffer], access.region);
     return view_of(device_memory().subspan(block_offsets_[operand.block]),
                    packed_within(plan_.blocks[operand.block].region, access.region));
 }
@@ -163,7 +164,8 @@ std::vector<Transfer> Addresses::loads() const {
 std::vector<Transfer> Addresses::unloads() const {
     std::vector<Transfer> result;
     for (const BlockId id : plan_.blocks.ids())
-        if (plan_.blocks[id].kept && !is_managed(plan_.blocks[id].buffer)) result.push_back({load(id).to, load(id).from});
+        if (plan_.blocks[id].kept && !is_managed(plan_.blocks[id].buffer))
+            result.push_back({load(id).to, load(id).from});
     return result;
 }
 

@@ -33,7 +33,9 @@ std::function<void()> host_work(const Job& job, const Addresses& addresses, Step
     const Op& op = job.workload.ops[step.op];
     if (op.kernel.empty())
         return [targets = synthetic::targets_of(op, addresses.views(id)), hash = synthetic::first_hash(step.op),
-                time = op_cost(job.workload, op, job.machine, step.device).time] { synthetic::run_on_host(targets, hash, time); };
+                time = op_cost(job.workload, op, job.machine, step.device).time] {
+            synthetic::run_on_host(targets, hash, time);
+        };
     const Kernel& kernel = job.kernel_of(op);
     if (!kernel.run_on_cpu) job.workload.reject(op, "has no code for the CPU, so it needs a GPU");
     return [&kernel, &op, views = addresses.views(id)] { kernel.run_on_cpu(op, views); };

@@ -29,7 +29,8 @@ std::vector<Migration> migrations_of(const Step& step, std::span<const Transfer>
 void touch_pages(const Migration& migration) {
     constexpr Bytes page = 4 * KiB;
     const volatile std::byte* data = migration.data;
-    for (Bytes offset = 0; offset < migration.size; offset += page) [[maybe_unused]] const std::byte value = data[offset];
+    for (Bytes offset = 0; offset < migration.size; offset += page)
+        [[maybe_unused]] const std::byte value = data[offset];
 }
 
 void check_managed_fits(Bytes wanted, Bytes free) {

@@ -82,7 +82,8 @@ Cost estimated_cost(const Op& op, const Machine& machine, DeviceId device) {
 
 Cost kernel_cost(const Workload& workload, const Op& op, const Machine& machine, DeviceId device) {
     const auto given = given_time(op, machine, device);
-    if (const auto remembered = given ? std::nullopt : remembered_cost(workload, op, machine, device)) return *remembered;
+    if (const auto remembered = given ? std::nullopt : remembered_cost(workload, op, machine, device))
+        return *remembered;
     Cost cost = given ? Cost{*given, op.share, CostSource::given} : estimated_cost(op, machine, device);
     cost.time = std::max(cost.time, mapped_time(workload, op, machine, device));
     return cost;

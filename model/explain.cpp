@@ -103,7 +103,8 @@ IdVector<BlockId, std::optional<Interval>> lifetimes(const Plan& plan, const Tim
     };
     for (const StepId id : plan.steps.ids())
         for (const Operand& operand : plan.steps[id].operands)
-            if (operand.block != no_id<BlockId>) extend(operand.block, timeline.spans[id].start, timeline.spans[id].end);
+            if (operand.block != no_id<BlockId>)
+                extend(operand.block, timeline.spans[id].start, timeline.spans[id].end);
     for (const BlockId id : plan.blocks.ids()) {
         if (plan.blocks[id].preloaded) extend(id, 0, 0);
         if (plan.blocks[id].kept) extend(id, timeline.makespan, timeline.makespan);

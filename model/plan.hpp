@@ -35,9 +35,9 @@ struct Operand {
 };
 
 enum class Route : std::uint8_t {
-    direct, ///< one call to the driver
-    staged, ///< pageable memory, through pinned slots that several threads fill
-    batched, ///< several small pinned pieces in one call
+    direct,   ///< one call to the driver
+    staged,   ///< pageable memory, through pinned slots that several threads fill
+    batched,  ///< several small pinned pieces in one call
     on_demand ///< managed memory, moved by page faults
 };
 

@@ -47,7 +47,8 @@ struct Engine {
     std::uint32_t channels = 1;
     double duplex = 1;
     std::uint32_t opposite = none;
-    /// Behind a switch: the engines that share it in this direction, itself included, and its part of the switch's rate.
+    /// Behind a switch: the engines that share it in this direction, itself included, and its part of the switch's
+    /// rate.
     std::vector<std::uint32_t> sharers;
     double load = 0;
 
@@ -298,7 +299,8 @@ private:
     void set_shared_rates(const Engine& engine) {
         double load = 0;
         for (const std::uint32_t sharer : engine.sharers)
-            load += engines_[sharer].load * own_rate(engines_[sharer]) * static_cast<double>(engines_[sharer].running.size());
+            load += engines_[sharer].load * own_rate(engines_[sharer]) *
+                    static_cast<double>(engines_[sharer].running.size());
         for (const std::uint32_t sharer : engine.sharers) set_rates(engines_[sharer], std::max(1.0, load));
         if (engine.sharers.empty()) set_rates(engine, 1);
     }

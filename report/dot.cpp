@@ -53,7 +53,8 @@ std::string schedule_to_dot(const Machine& machine, const Schedule& schedule) {
                             critical[id] ? ", color=\"#d6293e\", penwidth=2" : "");
     }
     for (const StepEdge& edge : step_edges(workload, plan)) {
-        const bool overwrites = edge.reason == EdgeReason::write_after_read || edge.reason == EdgeReason::write_after_write;
+        const bool overwrites =
+            edge.reason == EdgeReason::write_after_read || edge.reason == EdgeReason::write_after_write;
         text += fmt::format("  s{} -> s{}", index(edge.from), index(edge.to));
         if (edge.buffer != no_id<BufferId>)
             text += fmt::format(" [label=\" {}\"{}]", label_text(workload.buffers[edge.buffer].name),

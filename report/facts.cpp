@@ -50,9 +50,10 @@ Fact recording_fact(const Recording& recording, const Schedule& proposed) {
     constexpr double least_gain = 0.02;
     const Micros as_written = recording.schedule.predicted.makespan;
     const Micros saved = as_written - proposed.predicted.makespan;
-    const std::string gain = saved > least_gain * as_written
-                                 ? fmt::format("this plan saves {} ({})", format_time(saved), format_percent(saved / as_written))
-                                 : "this plan gains nothing over that";
+    const std::string gain =
+        saved > least_gain * as_written
+            ? fmt::format("this plan saves {} ({})", format_time(saved), format_percent(saved / as_written))
+            : "this plan gains nothing over that";
     return {"Recorded", format_time(recording.timeline.makespan),
             fmt::format("predicted as written: {}; {}", format_time(as_written), gain)};
 }

@@ -60,16 +60,17 @@ Json track_json(const Machine& machine, const Track& track, std::size_t steps_in
                     {"time", column(use.levels, [](const MemoryLevel& level) { return rounded(level.time); })},
                     {"bytes", column(use.levels, [](const MemoryLevel& level) { return level.bytes; })}};
     };
-    return {{"title", track.title},
-            {"steps", steps_index},
-            {"makespan", track.timeline->makespan},
-            {"start", column(spans, [](const Span& span) { return rounded(span.start); })},
-            {"end", column(spans, [](const Span& span) { return rounded(span.end); })},
-            {"stall", column(spans, [](const Span& span) { return name_of(span.stall); })},
-            {"cause", column(spans, [&](const Span& span) { return spans.has(span.cause) ? Json(span.cause) : Json(); })},
-            {"criticalPath", explanation.critical_path},
-            {"engines", column(explanation.engines, engine_json)},
-            {"memory", column(explanation.memory, memory_json)}};
+    return {
+        {"title", track.title},
+        {"steps", steps_index},
+        {"makespan", track.timeline->makespan},
+        {"start", column(spans, [](const Span& span) { return rounded(span.start); })},
+        {"end", column(spans, [](const Span& span) { return rounded(span.end); })},
+        {"stall", column(spans, [](const Span& span) { return name_of(span.stall); })},
+        {"cause", column(spans, [&](const Span& span) { return spans.has(span.cause) ? Json(span.cause) : Json(); })},
+        {"criticalPath", explanation.critical_path},
+        {"engines", column(explanation.engines, engine_json)},
+        {"memory", column(explanation.memory, memory_json)}};
 }
 
 Json result_json(const Report& report, const Result& result) {
@@ -126,7 +127,8 @@ std::string report_to_html(const Report& report) {
     add_summary(page, report);
     if (report.comparison) {
         page["comparison"] = table_json(comparison_table(report));
-        page["listed"] = column(listing_order(report), [&](const Result* result) { return result - report.results.data(); });
+        page["listed"] =
+            column(listing_order(report), [&](const Result* result) { return result - report.results.data(); });
     }
     add_results(page, report);
     return html_page({"lanes.js", "drawing.js", "timeline.js", "report.js"}, page);

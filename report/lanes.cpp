@@ -19,7 +19,7 @@ constexpr std::size_t cell_count = 74;
 
 /// One character of a lane.
 struct Cell {
-    double busy = 0;                ///< as a fraction of the cell
+    double busy = 0;               ///< as a fraction of the cell
     StepId middle = no_id<StepId>; ///< the step that runs at its middle, if that is long enough to be told apart
 };
 using Lane = std::array<Cell, cell_count>;

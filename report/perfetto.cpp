@@ -49,7 +49,9 @@ private:
     }
 
     /// From 1, since viewers take thread 0 for the idle one.
-    static std::uint64_t thread_of(const Step& step) { return runs_on_host_thread(step.kind) ? 1 : std::uint64_t{index(step.stream)} + 2; }
+    static std::uint64_t thread_of(const Step& step) {
+        return runs_on_host_thread(step.kind) ? 1 : std::uint64_t{index(step.stream)} + 2;
+    }
 
     void add(Json event) {
         event["pid"] = process_;
@@ -64,7 +66,8 @@ private:
         for (const StepId id : plan.steps.ids()) {
             const Step& step = plan.steps[id];
             const Span& span = slices.spans[id];
-            threads[thread_of(step)] = runs_on_host_thread(step.kind) ? "host" : "stream " + std::to_string(index(step.stream));
+            threads[thread_of(step)] =
+                runs_on_host_thread(step.kind) ? "host" : "stream " + std::to_string(index(step.stream));
             Json args{{"engine", engine_name(machine_, engine_of(machine_, step))},
                       {"waited_for", name_of(span.stall)},
                       {"critical", static_cast<bool>(critical[id])}};

@@ -48,8 +48,8 @@ struct Result {
 
 /// What a profiler saw of the program that the workload was imported from.
 struct Recording {
-    Schedule schedule; ///< the program as it was written
-    Timeline timeline; ///< the recorded times of that schedule's steps
+    Schedule schedule;                    ///< the program as it was written
+    Timeline timeline;                    ///< the recorded times of that schedule's steps
     std::vector<std::string> assumptions; ///< on which a gain over it rests
 };
 

@@ -51,13 +51,14 @@ std::string ops_to_text(const Report& report, const Result& result, const Explan
             (critical[id] ? "* " : "  ") + step_name(*schedule.workload, step), std::string(name_of(step.kind)),
             std::to_string(index(step.stream)), format_time(span.start),
             (is_estimate(report.machine, schedule, id) ? "~" : "") + format_time(span.end - span.start)};
-        if (trace != nullptr) row.push_back(format_time(trace->timeline.spans[id].end - trace->timeline.spans[id].start));
+        if (trace != nullptr)
+            row.push_back(format_time(trace->timeline.spans[id].end - trace->timeline.spans[id].start));
         row.push_back(describe_stall(schedule, span));
         table.rows.push_back(std::move(row));
     }
     if (table.rows.empty()) return {};
-    return table_to_text(table) +
-           fmt::format("* on the critical path{}\n", count_estimates(report.machine, schedule) > 0 ? "; ~ estimated" : "");
+    return table_to_text(table) + fmt::format("* on the critical path{}\n",
+                                              count_estimates(report.machine, schedule) > 0 ? "; ~ estimated" : "");
 }
 
 std::string result_to_text(const Report& report, bool all_ops) {
@@ -69,9 +70,8 @@ std::string result_to_text(const Report& report, bool all_ops) {
     std::vector<Fact> causes = cause_facts(report, result, explanation);
     append(causes, verdict_facts(report));
     const bool with_ops = all_ops || plan.steps.size() <= most_ops_unasked;
-    return paragraphs({facts_to_text(head), facts_to_text(time_facts(report, result)),
-                       lanes_to_text(report), with_ops ? ops_to_text(report, result, explanation) : "",
-                       facts_to_text(causes)});
+    return paragraphs({facts_to_text(head), facts_to_text(time_facts(report, result)), lanes_to_text(report),
+                       with_ops ? ops_to_text(report, result, explanation) : "", facts_to_text(causes)});
 }
 
 /// Adds a last column that draws each time as a bar, in the room that the others leave.
@@ -121,9 +121,9 @@ std::string findings_to_text(const Report& report) {
     const std::vector<Finding>& findings = result.schedule.findings;
     std::vector<Fact> head = setting_facts(report);
     head.push_back(plan_fact(result));
-    const std::string outcome = findings.empty()
-                                    ? "No races: every dependency holds, every read sees the right data, and memory fits.\n"
-                                    : counted(findings.size(), "finding") + ": this schedule is not safe to run.\n";
+    const std::string outcome =
+        findings.empty() ? "No races: every dependency holds, every read sees the right data, and memory fits.\n"
+                         : counted(findings.size(), "finding") + ": this schedule is not safe to run.\n";
     return paragraphs({facts_to_text(head), facts_to_text(finding_facts(findings, most_findings)), outcome});
 }
 

@@ -94,8 +94,9 @@ private:
     void offer(Change change, std::optional<Micros> predicted, std::string_view action) {
         if (!predicted || *predicted > (1 - least_gain) * makespan_) return;
         const Micros saved = makespan_ - *predicted;
-        advice_.push_back({change, *predicted,
-                           fmt::format("{} would save {} ({:.0f}%).", action, format_time(saved), 100 * saved / makespan_)});
+        advice_.push_back(
+            {change, *predicted,
+             fmt::format("{} would save {} ({:.0f}%).", action, format_time(saved), 100 * saved / makespan_)});
     }
 
     void try_auto() {
@@ -124,7 +125,9 @@ private:
 
     void try_graph() {
         const bool has_figures = machine_.graph.start + machine_.graph.finish > 0;
-        const auto needs_host = [](const Step& step) { return runs_on_host_thread(step.kind) || is_pageable_copy(step); };
+        const auto needs_host = [](const Step& step) {
+            return runs_on_host_thread(step.kind) || is_pageable_copy(step);
+        };
         if (current_.plan.launch == Launch::graph || !has_figures || machine_.provenance.backend == "cpu" ||
             std::ranges::any_of(current_.plan.steps, needs_host))
             return;
@@ -154,7 +157,8 @@ private:
     double critical_share(const Predicate& counts) const {
         Micros time = 0;
         for (const StepId id : explanation_.critical_path)
-            if (counts(current_.plan.steps[id])) time += current_.predicted.spans[id].end - current_.predicted.spans[id].start;
+            if (counts(current_.plan.steps[id]))
+                time += current_.predicted.spans[id].end - current_.predicted.spans[id].start;
         return time / makespan_;
     }
 

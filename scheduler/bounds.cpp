@@ -98,7 +98,8 @@ private:
         IdVector<CellId, bool> settled(problem_.cells().count(), false), counted = settled;
         IdVector<CellId, OpId> latest_reader(settled.size(), no_id<OpId>);
         for (const OpId op : workload_.ops.ids())
-            if (workload_.ops[op].moves_value()) for_each_cell(op, [&](const Access&, CellId cell) { settled[cell] = true; });
+            if (workload_.ops[op].moves_value())
+                for_each_cell(op, [&](const Access&, CellId cell) { settled[cell] = true; });
         for (const OpId op : workload_.ops.ids()) {
             for_each_cell(op, [&](const Access& access, CellId cell) {
                 if (settled[cell] || !reads(access.mode) || problem_.starts_on(access.buffer) != host_device ||
@@ -111,7 +112,8 @@ private:
                 first_uploaded_[op] += bytes;
                 upload_area_ += bytes * bytes / up_.fastest;
             });
-            for_each_cell(op, [&](const Access& access, CellId cell) { settled[cell] = settled[cell] || writes(access.mode); });
+            for_each_cell(
+                op, [&](const Access& access, CellId cell) { settled[cell] = settled[cell] || writes(access.mode); });
         }
     }
 
@@ -130,7 +132,9 @@ private:
     }
 
     bool repeats() const { return problem_.conditions().iterations > 1; }
-    static Micros time_for(double bytes, const Direction& direction) { return bytes > 0 ? bytes / direction.fastest : 0; }
+    static Micros time_for(double bytes, const Direction& direction) {
+        return bytes > 0 ? bytes / direction.fastest : 0;
+    }
 
     void find_paths() {
         const Dependencies& dependencies = problem_.dependencies();
@@ -140,7 +144,8 @@ private:
                    (edge.reason == EdgeReason::read_after_write && workload_.ops[edge.from].kind != OpKind::h2d);
         };
         for (const OpId op : dependencies.order()) {
-            if (!repeats() && workload_.ops[op].divisible == 0) head_[op] = time_for(uploaded_[op], up_) / std::max(1.0, up_.channels);
+            if (!repeats() && workload_.ops[op].divisible == 0)
+                head_[op] = time_for(uploaded_[op], up_) / std::max(1.0, up_.channels);
             for (const Edge& edge : dependencies.into(op))
                 if (binds(edge)) head_[op] = std::max(head_[op], head_[edge.from] + on_path(edge.from));
         }
@@ -162,7 +167,8 @@ private:
             up_.load.add(time_for(first_uploaded_[op] - stays, up_), 0, 0);
             down_.load.add(time_for(downloaded_[op], down_), head_[op] + on_path(op), 0);
             const OpKind kind = workload_.ops[op].kind;
-            if (workload_.ops[op].moves_value()) (kind == OpKind::h2d ? up_ : down_).load.add(least_[op], head_[op], tail_[op]);
+            if (workload_.ops[op].moves_value())
+                (kind == OpKind::h2d ? up_ : down_).load.add(least_[op], head_[op], tail_[op]);
         }
         up_.load.after = forever;
         for (const OpId op : workload_.ops.ids()) {
@@ -179,7 +185,10 @@ private:
         Micros area = forever;
         for (const Placement& placement : problem_.placements(id)) {
             const bool shares = machine_.devices[placement.device].concurrent_kernels;
-            area = std::min(area, placement.time * (shares ? 0.998 * op_cost(workload_, workload_.ops[id], machine_, placement.device).share : 1));
+            area = std::min(
+                area,
+                placement.time *
+                    (shares ? 0.998 * op_cost(workload_, workload_.ops[id], machine_, placement.device).share : 1));
         }
         return area;
     }

@@ -18,7 +18,8 @@ Graph reduced_edges(const Draft& draft) {
     constexpr std::size_t most_to_reduce = 20'000;
     const std::size_t count = draft.steps.size();
     const bool reduce = count <= most_to_reduce;
-    IdVector<StepId, boost::dynamic_bitset<>> ancestors(reduce ? count : 0, boost::dynamic_bitset<>(reduce ? count : 0));
+    IdVector<StepId, boost::dynamic_bitset<>> ancestors(reduce ? count : 0,
+                                                        boost::dynamic_bitset<>(reduce ? count : 0));
     Graph graph(2 * count);
     for (const StepId step : draft.order) {
         if (reduce)

@@ -18,12 +18,17 @@ void for_each_cost(const Problem& problem, const Charge& charge) {
         const Placement& placement = problem.placements(op).front();
         for (const DatumId id : problem.inputs(op)) {
             const Datum& datum = problem.data()[id];
-            if (datum.producer != no_id<OpId> || problem.starts_on(datum.buffer) != host_device || charged[id]) continue;
+            if (datum.producer != no_id<OpId> || problem.starts_on(datum.buffer) != host_device || charged[id])
+                continue;
             charged[id] = true;
             charge(job, std::size_t{0}, problem.transfer_time(datum.bytes, host_device, placement.device));
         }
         const OpKind kind = problem.workload().ops[op].kind;
-        charge(job, kind == OpKind::h2d ? 0 : kind == OpKind::d2h ? downloads : 1 + index(placement.device), placement.time);
+        charge(job,
+               kind == OpKind::h2d   ? 0
+               : kind == OpKind::d2h ? downloads
+                                     : 1 + index(placement.device),
+               placement.time);
         charge(job, downloads, problem.transfer_time(problem.result_bytes(op), placement.device, host_device));
     }
 }
@@ -45,13 +50,16 @@ IdVector<JobId, Bytes> memory_of_jobs(const Problem& problem) {
 
 } // namespace
 
-FlowShop::FlowShop(const Problem& problem) : memory_(memory_of_jobs(problem)), capacity_(problem.capacity(first_device)) {
+FlowShop::FlowShop(const Problem& problem)
+    : memory_(memory_of_jobs(problem)), capacity_(problem.capacity(first_device)) {
     const std::size_t downloads = problem.machine().devices.size() + 1;
     std::vector<std::size_t> stages;
     for_each_cost(problem, [&](JobId, std::size_t stage, Micros time) {
         if (time > 0 && std::ranges::count(stages, stage) == 0) stages.push_back(stage);
     });
-    std::ranges::stable_sort(stages, {}, [&](std::size_t stage) { return stage == 0 ? 0 : stage == downloads ? 2 : 1; });
+    std::ranges::stable_sort(stages, {}, [&](std::size_t stage) {
+        return stage == 0 ? 0 : stage == downloads ? 2 : 1;
+    });
     std::vector<std::size_t> column(downloads + 1);
     for (std::size_t at = 0; at < stages.size(); ++at) column[stages[at]] = at;
 
@@ -111,7 +119,8 @@ Micros Inserter::insert(JobOrder& order, JobId job) {
         const Micros* const times = shop_.times(order[position]).data();
         Micros* const tail = &tails_[position * stages];
         Micros rest = 0;
-        for (std::size_t stage = stages; stage-- > 0;) tail[stage] = rest = std::max(rest, tail[stage + stages]) + times[stage];
+        for (std::size_t stage = stages; stage-- > 0;)
+            tail[stage] = rest = std::max(rest, tail[stage + stages]) + times[stage];
     }
     heads_.assign(stages, 0);
     const Micros* const own = shop_.times(job).data();
@@ -136,7 +145,8 @@ Micros Inserter::insert(JobOrder& order, JobId job) {
 
 JobOrder johnson_order(const FlowShop& shop, std::size_t span) {
     return shop.sorted_by([&](JobId job) {
-        const Micros first = shop.sum(job, 0, span), second = shop.sum(job, shop.stage_count() - span, shop.stage_count());
+        const Micros first = shop.sum(job, 0, span),
+                     second = shop.sum(job, shop.stage_count() - span, shop.stage_count());
         return first <= second ? std::pair{0, first} : std::pair{1, -second};
     });
 }

@@ -36,7 +36,8 @@ template <class Visit>
 void for_each_edge(const Problem& problem, const IdVector<DatumId, Micros>& costs, OpId op, const Visit& visit) {
     for (const Edge& edge : problem.dependencies().into(op)) visit(edge.from, Micros{0});
     for (const DatumId datum : problem.inputs(op))
-        if (const OpId producer = problem.data()[datum].producer; producer != no_id<OpId>) visit(producer, costs[datum]);
+        if (const OpId producer = problem.data()[datum].producer; producer != no_id<OpId>)
+            visit(producer, costs[datum]);
 }
 
 /// The longest path from each op's start to the end, in mean times and these costs of data.

@@ -30,16 +30,22 @@ private:
         const auto [entry, is_new] = blocks_.try_emplace({buffer, device});
         if (!is_new) return entry->second;
         const Bytes size = workload_.buffers[buffer].size;
-        const Extent extent{used_[device], round_up(size, std::max<Bytes>(1, problem_.machine().devices[device].alignment))};
+        const Extent extent{used_[device],
+                            round_up(size, std::max<Bytes>(1, problem_.machine().devices[device].alignment))};
         used_[device] += extent.size;
-        return entry->second = plan_.blocks.add({device, buffer, {0, size}, {extent},
-                                                 problem_.starts_on(buffer) == device, problem_.ends_on(buffer) == device});
+        return entry->second = plan_.blocks.add({device,
+                                                 buffer,
+                                                 {0, size},
+                                                 {extent},
+                                                 problem_.starts_on(buffer) == device,
+                                                 problem_.ends_on(buffer) == device});
     }
 
     std::vector<Operand> operands_of(const Op& op, DeviceId device) {
         std::vector<Operand> operands;
         for (const Access& access : op.accesses) {
-            const bool in_place = op.kind == OpKind::kernel && workload_.buffers[access.buffer].memory == HostMemory::mapped;
+            const bool in_place =
+                op.kind == OpKind::kernel && workload_.buffers[access.buffer].memory == HostMemory::mapped;
             const BlockId block = in_place ? no_id<BlockId> : block_of(access.buffer, device);
             operands.push_back({access, op.kind == OpKind::h2d ? no_id<BlockId> : block});
             if (op.moves_value())

@@ -22,8 +22,9 @@ PolicyOptions::PolicyOptions(std::string_view scheduler, std::string_view text, 
         double value = 0;
         const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
         if (error != std::errc{} || end != digits.data() + digits.size() || !std::isfinite(value) || value < 0)
-            throw InputError(fmt::format("option '{}' of scheduler '{}' needs a number that is not negative, as in {}:{}=4",
-                                         key, scheduler, scheduler, key));
+            throw InputError(
+                fmt::format("option '{}' of scheduler '{}' needs a number that is not negative, as in {}:{}=4", key,
+                            scheduler, scheduler, key));
         if (!values_.emplace(key, value).second)
             throw InputError(fmt::format("option '{}' of scheduler '{}' is given twice", key, scheduler));
     }

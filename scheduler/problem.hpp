@@ -61,7 +61,9 @@ public:
     DeviceId ends_on(BufferId buffer) const { return ends_[buffer]; }
     /// Of a lone pinned copy, through the host where there is no link.
     Micros transfer_time(Bytes bytes, DeviceId from, DeviceId to) const;
-    const Link* link(DeviceId from, DeviceId to) const { return links_[index(from) * machine_.devices.size() + index(to)]; }
+    const Link* link(DeviceId from, DeviceId to) const {
+        return links_[index(from) * machine_.devices.size() + index(to)];
+    }
 
     /// The sets of ops that no dependency joins, by their first op, each in file order.
     const Rows<JobId, OpId>& jobs() const { return jobs_; }

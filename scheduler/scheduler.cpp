@@ -29,7 +29,8 @@ const Policy& find_policy(std::span<const Policy> policies, std::string_view nam
 
 /// The lowering relies on what a caller's policy answers.
 void check_arrangement(const Problem& problem, const Arrangement& arrangement, std::string_view name) {
-    if (arrangement.order.size() != problem.size() || arrangement.devices.size() != problem.size() || arrangement.streams.lanes == 0)
+    if (arrangement.order.size() != problem.size() || arrangement.devices.size() != problem.size() ||
+        arrangement.streams.lanes == 0)
         throw InputError(fmt::format("scheduler '{}' must give each op one place in the order and one device", name));
     IdVector<OpId, bool> seen(problem.size(), false);
     for (const OpId op : arrangement.order) {
@@ -37,8 +38,8 @@ void check_arrangement(const Problem& problem, const Arrangement& arrangement, s
         const Op& named = problem.workload().ops[op];
         for (const Edge& edge : problem.dependencies().into(op))
             if (!seen[edge.from])
-                throw InputError(fmt::format("scheduler '{}' put '{}' before '{}', which it depends on", name, named.name,
-                                             problem.workload().ops[edge.from].name));
+                throw InputError(fmt::format("scheduler '{}' put '{}' before '{}', which it depends on", name,
+                                             named.name, problem.workload().ops[edge.from].name));
         if (std::ranges::count(problem.placements(op), arrangement.devices[op], &Placement::device) == 0)
             throw InputError(fmt::format("scheduler '{}' put '{}' on a device where it cannot run", name, named.name));
         seen[op] = true;
@@ -48,7 +49,8 @@ void check_arrangement(const Problem& problem, const Arrangement& arrangement, s
 std::vector<Policy> all_policies(const std::vector<Policy>& own) {
     std::vector<Policy> policies = policies::table();
     for (const Policy& policy : own) {
-        if (policy.name == automatic || policy.name == as_written || std::ranges::count(policies, policy.name, &Policy::name) > 0)
+        if (policy.name == automatic || policy.name == as_written ||
+            std::ranges::count(policies, policy.name, &Policy::name) > 0)
             throw InputError(fmt::format("there already is a scheduler named '{}'", policy.name));
         policies.emplace_back(policy).arrange = [&policy](const Problem& problem, const PolicyOptions& options) {
             Arrangement arrangement = policy.arrange(problem, options);
@@ -84,9 +86,10 @@ std::vector<std::string> warn_of_lost_order(const Workload& workload) {
         const auto [last, is_first] = last_on_stream.try_emplace(*op.stream, id);
         const OpId earlier = std::exchange(last->second, id);
         if (!is_first && op.accesses.empty() && op.after.empty())
-            return {fmt::format("this scheduler ignores `stream`, so '{}', which declares neither accesses nor `after`, "
-                                "no longer follows '{}'; add `after`, or use as-written",
-                                op.name, workload.ops[earlier].name)};
+            return {
+                fmt::format("this scheduler ignores `stream`, so '{}', which declares neither accesses nor `after`, "
+                            "no longer follows '{}'; add `after`, or use as-written",
+                            op.name, workload.ops[earlier].name)};
     }
     return {};
 }
@@ -114,7 +117,8 @@ Schedule schedule(std::shared_ptr<const Workload> workload, const Machine& machi
     const std::vector<Policy> policies = all_policies(options.policies);
     const bool literal = name == as_written && workload->has_streams();
     const Policy* policy = name == automatic ? nullptr : &find_policy(policies, name == as_written ? "serial" : name);
-    std::vector<std::string> keys = policy == nullptr ? std::vector<std::string>{"evaluations", "seconds"} : policy->options;
+    std::vector<std::string> keys =
+        policy == nullptr ? std::vector<std::string>{"evaluations", "seconds"} : policy->options;
     if (name != as_written) keys.insert(keys.end(), {"chunks", "cpu", "gpu"});
     const PolicyOptions settings(name, text.substr(std::min(text.size(), name.size() + 1)), keys, options.seed);
 
@@ -123,8 +127,9 @@ Schedule schedule(std::shared_ptr<const Workload> workload, const Machine& machi
     const bool cpu = settings.count("cpu", gpu ? 0 : 1) != 0;
     if (!cpu && !gpu) throw InputError("with cpu=0 and gpu=0, nothing is left to run kernels on");
     const Conditions conditions{options.launch, options.memory_limit, options.iterations, cpu, gpu};
-    const auto chunks = policy == nullptr && !settings.has("chunks") ? choose_chunks(*workload, machine, conditions)
-                                                                     : static_cast<std::uint32_t>(settings.count("chunks", 1, 1));
+    const auto chunks = policy == nullptr && !settings.has("chunks")
+                            ? choose_chunks(*workload, machine, conditions)
+                            : static_cast<std::uint32_t>(settings.count("chunks", 1, 1));
     Schedule result{.workload = chunks == 1 ? workload : std::make_shared<const Workload>(divide(*workload, chunks))};
     if (!literal) result.warnings = warn_of_lost_order(*workload);
     if (std::ranges::count(workload->buffers, HostMemory::managed, &Buffer::memory) > 0)
@@ -136,7 +141,8 @@ Schedule schedule(std::shared_ptr<const Workload> workload, const Machine& machi
                                                 : plan_automatically(problem, policies, settings, options.progress);
         result.plan = std::move(proposal.plan);
         result.basis = std::move(proposal.basis);
-        result.planning_time = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+        result.planning_time =
+            std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
         result.bound = lower_bound(problem);
     }
     result.plan.scheduler = options.scheduler;
@@ -146,19 +152,23 @@ Schedule schedule(std::shared_ptr<const Workload> workload, const Machine& machi
 }
 
 Schedule assess(const Workload& workload, const Machine& machine, Plan plan) {
-    Schedule result{.workload = std::make_shared<const Workload>(divide(workload, plan.chunks)), .plan = std::move(plan)};
+    Schedule result{.workload = std::make_shared<const Workload>(divide(workload, plan.chunks)),
+                    .plan = std::move(plan)};
     const bool has_resident_blocks = std::ranges::any_of(result.plan.blocks, [&](const Block& block) {
         return block.preloaded && workload.buffers.has(block.buffer) && workload.buffers[block.buffer].starts == "host";
     });
-    const bool cpu = std::ranges::any_of(result.plan.steps, [](const Step& step) { return step.kind == OpKind::kernel && step.device == host_device; });
-    result.bound = lower_bound(Problem(*result.workload, machine, {result.plan.launch, result.plan.memory_limit, has_resident_blocks ? 2U : 1U, cpu}));
+    const bool cpu = std::ranges::any_of(
+        result.plan.steps, [](const Step& step) { return step.kind == OpKind::kernel && step.device == host_device; });
+    result.bound = lower_bound(Problem(
+        *result.workload, machine, {result.plan.launch, result.plan.memory_limit, has_resident_blocks ? 2U : 1U, cpu}));
     judge(result, machine);
     return result;
 }
 
 std::vector<SchedulerInfo> list_schedulers() {
-    std::vector<SchedulerInfo> list{{automatic, "tries the others, plans the data movement, and improves the best by search"},
-                                    {as_written, "the file's own streams and copies; without streams, serial"}};
+    std::vector<SchedulerInfo> list{
+        {automatic, "tries the others, plans the data movement, and improves the best by search"},
+        {as_written, "the file's own streams and copies; without streams, serial"}};
     for (const Policy& policy : policies::table()) list.push_back({policy.name, policy.summary});
     return list;
 }

@@ -26,7 +26,8 @@ struct ScheduleOptions {
 /// Plans, verifies and predicts. Throws InputError for an unknown scheduler or option, or a workload that cannot fit.
 Schedule schedule(const Workload& workload, const Machine& machine, const ScheduleOptions& options = {});
 /// The same without copying the workload.
-Schedule schedule(std::shared_ptr<const Workload> workload, const Machine& machine, const ScheduleOptions& options = {});
+Schedule schedule(std::shared_ptr<const Workload> workload, const Machine& machine,
+                  const ScheduleOptions& options = {});
 
 /// Verifies and predicts a plan that was made earlier for this workload.
 Schedule assess(const Workload& workload, const Machine& machine, Plan plan);

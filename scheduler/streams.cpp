@@ -108,10 +108,13 @@ void StreamPlanner::forecast(std::span<const StepId> order) {
     }
 }
 
-/// The lane that became free last before `ready`, which is usually a predecessor's; else a new one; else the first free.
+/// The lane that became free last before `ready`, which is usually a predecessor's; else a new one; else the first
+/// free.
 std::uint32_t StreamPlanner::choose_lane(const Facts& facts, Micros ready) {
     std::vector<std::uint32_t>& lanes = lanes_of_engine_[facts.engine];
-    const auto rank = [&](std::uint32_t lane) { return std::pair{lanes_[lane].free > ready, std::abs(ready - lanes_[lane].free)}; };
+    const auto rank = [&](std::uint32_t lane) {
+        return std::pair{lanes_[lane].free > ready, std::abs(ready - lanes_[lane].free)};
+    };
     const auto usable = std::span(lanes).first(std::min<std::size_t>(lanes.size(), facts.lanes));
     const auto best = std::ranges::min_element(usable, {}, rank);
     if (best != usable.end() && (lanes_[*best].free <= ready || usable.size() == facts.lanes)) return *best;

@@ -131,7 +131,9 @@ void Timetable::book(OpId op, const Slot& slot) {
 
 Arrangement Timetable::arrangement() const {
     Arrangement arrangement{.order = booked_};
-    std::ranges::stable_sort(arrangement.order, {}, [&](OpId op) { return std::pair{slots_[op].start, slots_[op].end}; });
+    std::ranges::stable_sort(arrangement.order, {}, [&](OpId op) {
+        return std::pair{slots_[op].start, slots_[op].end};
+    });
     for (const Slot& slot : slots_) arrangement.devices.add(slot.placement.device);
     if (problem_.has_choice_of_device()) move_copies_to_their_kernels(problem_, arrangement);
     return arrangement;

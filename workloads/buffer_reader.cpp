@@ -96,7 +96,8 @@ Region BufferReader::read_region(const Node& slice, const Buffer& buffer) const 
 
     if (slice.find("rows") != nullptr || slice.find("pitch") != nullptr) {
         slice.require("size", "a tile");
-        region.rows = scope_.integer(slice.require("rows", "a slice with 'pitch'"), 1, std::numeric_limits<std::uint32_t>::max());
+        region.rows =
+            scope_.integer(slice.require("rows", "a slice with 'pitch'"), 1, std::numeric_limits<std::uint32_t>::max());
         const Node& pitch = slice.require("pitch", "a slice with 'rows'");
         region.pitch = scope_.size(pitch);
         if (region.pitch < region.size)

@@ -135,7 +135,8 @@ private:
         const auto variable = variables_.find(name);
         if (variable == variables_.end()) {
             const std::string lower = lower_case(name);
-            if (lower.starts_with("inf") || lower.starts_with("nan")) reject_variable(name, {}, "; numbers must be finite");
+            if (lower.starts_with("inf") || lower.starts_with("nan"))
+                reject_variable(name, {}, "; numbers must be finite");
             reject_variable(name, variables_, "; expected a number, or a name from 'params'");
         }
         variable->second.was_read = true;
@@ -283,7 +284,8 @@ std::string interpolate(std::string_view name, const Variables& variables) {
             const std::size_t length = enclosed_length(name);
             const std::string_view inner = name.substr(1, length - 2);
             const auto variable = variables.find(inner);
-            result += variable != variables.end() ? variable->second.text() : Variable{evaluate(inner, variables)}.text();
+            result +=
+                variable != variables.end() ? variable->second.text() : Variable{evaluate(inner, variables)}.text();
             name.remove_prefix(length);
         } else if (const std::string_view word = leading_identifier(name); !word.empty()) {
             const auto variable = leading_variable(word, variables);

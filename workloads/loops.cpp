@@ -37,7 +37,8 @@ public:
     Loop(Scope& scope, const Entry& entry) : scope_(scope) {
         const std::string_view name = entry.key.text();
         if (name.empty() || leading_identifier(name) != name)
-            entry.key.reject(fmt::format("{} cannot name a loop variable; write a range as {{i: 1..n}}", in_quotes(name)));
+            entry.key.reject(
+                fmt::format("{} cannot name a loop variable; write a range as {{i: 1..n}}", in_quotes(name)));
         if (scope.loop_depth_ == limits::nesting)
             entry.key.reject(fmt::format("loops are nested deeper than the limit of {} levels", limits::nesting));
         if (entry.value.is_list())
@@ -153,7 +154,8 @@ private:
 
     void check(const Tally& tally, const Node& place) const {
         if (tally.items > limits::ops)
-            place.reject(fmt::format("too many {}: this expands past the limit of {} million", what_, limits::ops / 1'000'000));
+            place.reject(
+                fmt::format("too many {}: this expands past the limit of {} million", what_, limits::ops / 1'000'000));
         if (tally.values > limits::values)
             place.reject(fmt::format("the {} are too large: this expands past the limit of {} million values", what_,
                                      limits::values / 1'000'000));

@@ -41,8 +41,10 @@ public:
         read_devices(root);
         read_links(root);
         if (const Node* switches = root.find("switches")) read_switches(*switches);
-        if (const Node* streams = root.find("streams")) read_figures(*streams, machine_.streams, overhead_figures(), {}, "'streams'");
-        if (const Node* graph = root.find("graph")) read_figures(*graph, machine_.graph, overhead_figures(), {}, "'graph'");
+        if (const Node* streams = root.find("streams"))
+            read_figures(*streams, machine_.streams, overhead_figures(), {}, "'streams'");
+        if (const Node* graph = root.find("graph"))
+            read_figures(*graph, machine_.graph, overhead_figures(), {}, "'graph'");
         if (const Node* depth = root.find("queue_depth")) machine_.queue_depth = count_or_unlimited(*depth);
         if (const Node* sticky = root.find("sticky_engines")) machine_.sticky_engines = scope_.flag(*sticky);
         if (const Node* timings = root.find("kernel_timings")) read_timings(*timings);
@@ -69,7 +71,8 @@ private:
         const bool is_listed = devices != nullptr && !devices->is_scalar();
         if (is_listed && (devices->items().empty() || devices->items().size() > limits::devices))
             devices->reject(fmt::format("a machine has 1 to {} devices", limits::devices));
-        if (devices != nullptr) resize(is_listed ? devices->items().size() : scope_.integer(*devices, 1, limits::devices));
+        if (devices != nullptr)
+            resize(is_listed ? devices->items().size() : scope_.integer(*devices, 1, limits::devices));
 
         if (const Node* host = root.find("host")) read_device(*host, machine_.devices[host_device], {});
         if (const Node* every = root.find("device"))
@@ -89,8 +92,10 @@ private:
 
     /// New devices are copies of the first, with its links to the host.
     void resize(std::size_t count) {
-        std::erase_if(machine_.links, [&](const Link& link) { return std::max(index(link.from), index(link.to)) > count; });
-        for (Switch& shared : machine_.switches) std::erase_if(shared.devices, [&](DeviceId device) { return index(device) > count; });
+        std::erase_if(machine_.links,
+                      [&](const Link& link) { return std::max(index(link.from), index(link.to)) > count; });
+        for (Switch& shared : machine_.switches)
+            std::erase_if(shared.devices, [&](DeviceId device) { return index(device) > count; });
         std::erase_if(machine_.switches, [](const Switch& shared) { return shared.devices.empty(); });
         if (machine_.devices.size() > count) machine_.devices.resize(count + 1);
         while (machine_.devices.size() <= count) {
@@ -109,7 +114,8 @@ private:
         if (const Node* memory = node.find("memory"))
             device.memory = is_unlimited(*memory) ? unlimited_memory : scope_.size(*memory);
         if (const Node* alignment = node.find("alignment")) device.alignment = scope_.size(*alignment);
-        if (const Node* concurrent = node.find("concurrent_kernels")) device.concurrent_kernels = scope_.flag(*concurrent);
+        if (const Node* concurrent = node.find("concurrent_kernels"))
+            device.concurrent_kernels = scope_.flag(*concurrent);
     }
 
     void read_links(const Node& root) {
@@ -159,8 +165,8 @@ private:
         if (const Node* tiles = node.find("tiles"))
             for (const Node& tile : tiles->items()) {
                 tile.allow_keys({"size", "pitch", "bandwidth"}, "a tile");
-                link.tiles[{scope_.size(tile.require("size", "a tile")), scope_.size(tile.require("pitch", "a tile"))}] =
-                    read_bandwidth(tile, "a tile");
+                link.tiles[{scope_.size(tile.require("size", "a tile")),
+                            scope_.size(tile.require("pitch", "a tile"))}] = read_bandwidth(tile, "a tile");
             }
     }
 
@@ -215,7 +221,8 @@ private:
             const Node* value = node.find(figure.key);
             if (value == nullptr) continue;
             part.*figure.value = read_figure(*value, figure.unit);
-            if (part.*figure.value == 0 && !figure.may_be_zero) value->reject(fmt::format("'{}' must be above 0", figure.key));
+            if (part.*figure.value == 0 && !figure.may_be_zero)
+                value->reject(fmt::format("'{}' must be above 0", figure.key));
         }
     }
 

@@ -68,7 +68,8 @@ Lines provenance_lines(const Provenance& provenance) {
     add_text(lines, "driver", provenance.driver);
     add_text(lines, "backend", provenance.backend);
     add_text(lines, "date", provenance.date);
-    for (const auto& [figure, value] : provenance.spread) add(spread, yaml::scalar(figure), fmt::format("{:.3g}", value));
+    for (const auto& [figure, value] : provenance.spread)
+        add(spread, yaml::scalar(figure), fmt::format("{:.3g}", value));
     add_block(lines, "spread", spread);
     return lines;
 }
@@ -84,7 +85,8 @@ Lines device_lines(const Device& device) {
 
 Lines curve_lines(const Curve& curve) {
     Lines lines;
-    for (const CurvePoint& point : curve) add(lines, format_exact_size(point.size), figure_text(point.time, Unit::time));
+    for (const CurvePoint& point : curve)
+        add(lines, format_exact_size(point.size), figure_text(point.time, Unit::time));
     return lines;
 }
 
@@ -130,15 +132,17 @@ void add_links(Lines& lines, const Machine& machine) {
 
         const Lines first = link_lines(*links.front());
         const bool is_complete = links.size() == (group == "peers" ? count * (count - 1) : count);
-        if (is_complete && std::all_of(links.begin(), links.end(), [&](auto link) { return link_lines(*link) == first; })) {
+        if (is_complete &&
+            std::all_of(links.begin(), links.end(), [&](auto link) { return link_lines(*link) == first; })) {
             if (first.empty() && group == "peers") add(lines, group, "{}");
             add_block(lines, group, first);
             continue;
         }
         for (const Link* link : links)
-            add_item(list,
-                     {"from: " + device_name(machine.devices[link->from]), "to: " + device_name(machine.devices[link->to])},
-                     link_lines(*link));
+            add_item(
+                list,
+                {"from: " + device_name(machine.devices[link->from]), "to: " + device_name(machine.devices[link->to])},
+                link_lines(*link));
     }
     add_block(lines, "links", list);
 }
@@ -147,8 +151,10 @@ Lines switch_lines(const Machine& machine) {
     Lines lines;
     for (const Switch& shared : machine.switches) {
         std::string names;
-        for (const DeviceId device : shared.devices) names += (names.empty() ? "" : ", ") + device_name(machine.devices[device]);
-        lines.push_back(fmt::format("- {{devices: [{}], bandwidth: {}}}", names, figure_text(shared.bandwidth, Unit::bandwidth)));
+        for (const DeviceId device : shared.devices)
+            names += (names.empty() ? "" : ", ") + device_name(machine.devices[device]);
+        lines.push_back(
+            fmt::format("- {{devices: [{}], bandwidth: {}}}", names, figure_text(shared.bandwidth, Unit::bandwidth)));
     }
     return lines;
 }
@@ -174,7 +180,8 @@ std::string machine_to_yaml(const Machine& machine) {
     for (const auto& [signature, timing] : machine.kernel_timings) {
         std::string key = yaml::scalar(signature);
         if (key.size() > longest_plain_key) timings.push_back("? " + std::exchange(key, ""));
-        add(timings, key, fmt::format("{{time: {}, share: {:.7g}}}", figure_text(timing.time, Unit::time), timing.share));
+        add(timings, key,
+            fmt::format("{{time: {}, share: {:.7g}}}", figure_text(timing.time, Unit::time), timing.share));
     }
     add_block(lines, "kernel_timings", timings);
 

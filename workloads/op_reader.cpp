@@ -32,24 +32,40 @@ struct OpKey {
 };
 
 constexpr auto op_keys = std::to_array<OpKey>({
-    {"name", any_kind},          {"after", any_kind},           {"time", device_work},
-    {"stream", any_kind},        {"device", any_kind},          {"reads", computations},
-    {"writes", computations},    {"updates", computations},     {"h2d", only(OpKind::h2d)},
-    {"d2h", only(OpKind::d2h)},  {"kernel", kernels},           {"args", kernels},
-    {"share", device_work & ~transfers}, {"recorded", any_kind},          {"memory", transfers},         {"d2d", only(OpKind::d2d)},
-    {"to", only(OpKind::d2d)},   {"memset", only(OpKind::memset)}, {"value", only(OpKind::memset)},
-    {"host", only(OpKind::host)}, {"sync", only(OpKind::sync)}, {"divisible", device_work},
+    {"name", any_kind},
+    {"after", any_kind},
+    {"time", device_work},
+    {"stream", any_kind},
+    {"device", any_kind},
+    {"reads", computations},
+    {"writes", computations},
+    {"updates", computations},
+    {"h2d", only(OpKind::h2d)},
+    {"d2h", only(OpKind::d2h)},
+    {"kernel", kernels},
+    {"args", kernels},
+    {"share", device_work & ~transfers},
+    {"recorded", any_kind},
+    {"memory", transfers},
+    {"d2d", only(OpKind::d2d)},
+    {"to", only(OpKind::d2d)},
+    {"memset", only(OpKind::memset)},
+    {"value", only(OpKind::memset)},
+    {"host", only(OpKind::host)},
+    {"sync", only(OpKind::sync)},
+    {"divisible", device_work},
 });
 
 OpKind kind_of(const Node& node) {
     OpKind kind = OpKind::kernel;
     const Node* first = nullptr;
     for (const auto& [key, value] : node.entries())
-        for (const OpKind candidate : {OpKind::kernel, OpKind::h2d, OpKind::d2h, OpKind::d2d, OpKind::memset,
-                                       OpKind::host, OpKind::sync}) {
+        for (const OpKind candidate :
+             {OpKind::kernel, OpKind::h2d, OpKind::d2h, OpKind::d2d, OpKind::memset, OpKind::host, OpKind::sync}) {
             if (key.text() != name_of(candidate)) continue;
             if (first != nullptr)
-                key.reject(fmt::format("an op cannot be both '{}' and '{}'; make it two ops", first->text(), key.text()));
+                key.reject(
+                    fmt::format("an op cannot be both '{}' and '{}'; make it two ops", first->text(), key.text()));
             first = &key;
             kind = candidate;
         }
@@ -132,14 +148,16 @@ private:
         if (const Node* kernel = node.find("kernel"))
             op.kernel = scope_.word(*kernel);
         else if (node.find("time") == nullptr)
-            node.reject(fmt::format("op {} does nothing; give it 'time', 'kernel', 'h2d' or 'd2h'", in_quotes(op.name)));
+            node.reject(
+                fmt::format("op {} does nothing; give it 'time', 'kernel', 'h2d' or 'd2h'", in_quotes(op.name)));
 
         const Node* args = node.find("args");
         if (args == nullptr) return;
         if (op.kernel.empty()) args->reject("'args' needs a 'kernel' to take them");
         for (const auto& [key, value] : args->entries()) {
             const auto flag = scope_.maybe_flag(value);
-            op.args.push_back({std::string(key.text()), flag ? static_cast<double>(*flag) : scope_.quantity(value).value});
+            op.args.push_back(
+                {std::string(key.text()), flag ? static_cast<double>(*flag) : scope_.quantity(value).value});
         }
         std::sort(op.args.begin(), op.args.end(), [](const Argument& a, const Argument& b) { return a.name < b.name; });
     }
@@ -170,7 +188,8 @@ private:
     void read_device_copy(const Node& node, Op& op) const {
         read_subject(node, op, AccessMode::read);
         if (op.accesses.empty()) {
-            if (const Node* to = node.find("to")) to->reject("a copy of a bare size has no 'to'; name the source buffer");
+            if (const Node* to = node.find("to"))
+                to->reject("a copy of a bare size has no 'to'; name the source buffer");
             return;
         }
         const Node& to = node.require("to", "a d2d of a buffer");
@@ -214,13 +233,15 @@ private:
             return;
         }
         if (node.entries().empty()) node.reject("give a time for at least one device");
-        for (const auto& [device, time] : node.entries()) op.device_times.push_back({scope_.word(device), scope_.time(time)});
+        for (const auto& [device, time] : node.entries())
+            op.device_times.push_back({scope_.word(device), scope_.time(time)});
     }
 
     void read_recorded(const Node& node, Op& op) const {
         const auto times = node.items();
         if (times.size() == 2) op.recorded = {scope_.time(times[0]), scope_.time(times[1])};
-        if (!op.recorded || op.recorded->first > op.recorded->second) node.reject("'recorded' is a start and an end: [5us, 9us]");
+        if (!op.recorded || op.recorded->first > op.recorded->second)
+            node.reject("'recorded' is a start and an end: [5us, 9us]");
     }
 
     void read_after(const Node& list, Op& op) {
@@ -259,7 +280,8 @@ private:
                 std::vector<std::string> names;
                 for (const OpId other : workload_.ops.ids())
                     if (other != edge.op) names.push_back(workload_.ops[other].name);
-                edge.node->reject(fmt::format("unknown op {} in 'after'{}", in_quotes(edge.name), suggest(edge.name, names)));
+                edge.node->reject(
+                    fmt::format("unknown op {} in 'after'{}", in_quotes(edge.name), suggest(edge.name, names)));
             }
             workload_.ops[edge.op].after[edge.place] = known->second;
         }

@@ -28,12 +28,13 @@ std::string fingerprint(const Workload& workload) {
     boost::crc_optimal<64, 0x42F0E1EBA9EA3693> crc;
     const auto add = [&](const std::string& text) { crc.process_bytes(text.data(), text.size()); };
     for (const Buffer& buffer : workload.buffers)
-        add(fmt::format("b {} {} {} {} {};", buffer.name, buffer.size, name_of(buffer.memory), buffer.starts, buffer.ends));
+        add(fmt::format("b {} {} {} {} {};", buffer.name, buffer.size, name_of(buffer.memory), buffer.starts,
+                        buffer.ends));
     for (const Op& op : workload.ops) {
         add(fmt::format("o {} {} {} {} {};", op.name, name_of(op.kind), op.bytes, op.kernel, op.divisible));
         for (const auto& [buffer, region, mode] : op.accesses)
-            add(fmt::format("a {} {} {} {} {} {};", index(buffer), region.offset, region.size, region.rows, region.pitch,
-                            modes.at(static_cast<std::size_t>(mode))));
+            add(fmt::format("a {} {} {} {} {} {};", index(buffer), region.offset, region.size, region.rows,
+                            region.pitch, modes.at(static_cast<std::size_t>(mode))));
         for (const OpId earlier : op.after) add(fmt::format("e {};", index(earlier)));
     }
     return fmt::format("{:016x}", crc.checksum());
@@ -61,21 +62,30 @@ Json to_json(const Step& step) {
                             {"region", to_json(access.region)},
                             {"mode", name_in(modes, access.mode)},
                             {"block", id_to_json(block)}});
-    return {{"kind", name_in(kinds, step.kind)}, {"op", id_to_json(step.op)}, {"device", index(step.device)},
-            {"source", index(step.source)}, {"stream", index(step.stream)}, {"waits", waits}, {"operands", operands},
-            {"bytes", step.bytes}, {"memory", name_in(memories, step.memory)}, {"route", name_in(routes, step.route)}};
+    return {{"kind", name_in(kinds, step.kind)},
+            {"op", id_to_json(step.op)},
+            {"device", index(step.device)},
+            {"source", index(step.source)},
+            {"stream", index(step.stream)},
+            {"waits", waits},
+            {"operands", operands},
+            {"bytes", step.bytes},
+            {"memory", name_in(memories, step.memory)},
+            {"route", name_in(routes, step.route)}};
 }
 
 Json to_json(const Block& block) {
     Json extents = Json::array();
     for (const Extent& extent : block.extents) extents.push_back(Json::array({extent.offset, extent.size}));
-    return {{"device", index(block.device)}, {"buffer", index(block.buffer)}, {"region", to_json(block.region)},
-            {"extents", extents}, {"preloaded", block.preloaded}, {"kept", block.kept}};
+    return {{"device", index(block.device)},   {"buffer", index(block.buffer)},
+            {"region", to_json(block.region)}, {"extents", extents},
+            {"preloaded", block.preloaded},    {"kept", block.kept}};
 }
 
 std::uint64_t whole_number(const Json& value, std::uint64_t most = std::numeric_limits<std::uint64_t>::max()) {
     if (!value.is_number_unsigned() || value.get<std::uint64_t>() > most)
-        throw InputError(fmt::format("{:.40} is not a whole number from 0 to {}", value.is_primitive() ? value.dump() : value.type_name(), most));
+        throw InputError(fmt::format("{:.40} is not a whole number from 0 to {}",
+                                     value.is_primitive() ? value.dump() : value.type_name(), most));
     return value.get<std::uint64_t>();
 }
 
@@ -88,7 +98,8 @@ template <class Enum, class Names>
 Enum enum_from(const Names& names, const Json& value) {
     const auto name = value.get<std::string>();
     const auto found = std::ranges::find(names, name);
-    if (found == names.end()) throw InputError(fmt::format("unknown word '{}'{}", name, suggest(name, {names.begin(), names.end()})));
+    if (found == names.end())
+        throw InputError(fmt::format("unknown word '{}'{}", name, suggest(name, {names.begin(), names.end()})));
     return static_cast<Enum>(found - names.begin());
 }
 
@@ -131,17 +142,20 @@ Block block_from(const Json& value) {
 /// `place` follows the reading, for messages.
 Plan plan_from(const Json& file, const Workload& workload, std::string& place) {
     if (const std::uint64_t version = whole_number(file.at("version")); version != format_version)
-        throw InputError(fmt::format("the plan has format version {}, and this dovetail reads version {}; use a newer one",
-                                     version, format_version));
+        throw InputError(
+            fmt::format("the plan has format version {}, and this dovetail reads version {}; use a newer one", version,
+                        format_version));
     if (file.at("fingerprint") != fingerprint(workload))
-        throw InputError(fmt::format("the plan was made for another workload, or for '{}' with other parameters; plan it again",
-                                     file.at("workload").get<std::string>()));
+        throw InputError(
+            fmt::format("the plan was made for another workload, or for '{}' with other parameters; plan it again",
+                        file.at("workload").get<std::string>()));
     constexpr std::uint32_t most_chunks = 1'000'000;
     Plan plan{.scheduler = file.at("scheduler").get<std::string>(),
               .launch = enum_from<Launch>(launches, file.at("launch")),
               .literal = file.at("literal").get<bool>(),
               .chunks = std::max(1U, static_cast<std::uint32_t>(whole_number(file.at("chunks"), most_chunks))),
-              .memory_limit = file.at("memory_limit").is_null() ? unlimited_memory : whole_number(file.at("memory_limit"))};
+              .memory_limit =
+                  file.at("memory_limit").is_null() ? unlimited_memory : whole_number(file.at("memory_limit"))};
     for (const Json& step : list(file.at("steps"))) {
         place = fmt::format("step {}: ", plan.steps.size());
         plan.steps.add(step_from(step));
@@ -184,7 +198,8 @@ Plan load_plan(const std::string& path, const Workload& workload) {
         return plan_from(Json::parse(text), workload, place);
     } catch (const Json::exception& error) {
         const std::string_view cause = error.what();
-        throw InputError(path, {}, fmt::format("not a plan, or a damaged one: {}{}", place, cause.substr(cause.find("] ") + 2)));
+        throw InputError(path, {},
+                         fmt::format("not a plan, or a damaged one: {}{}", place, cause.substr(cause.find("] ") + 2)));
     } catch (const InputError& error) {
         throw InputError(path, {}, place + error.what());
     }

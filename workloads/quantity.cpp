@@ -88,7 +88,8 @@ std::int64_t Quantity::as_integer() const {
 }
 
 Bytes Quantity::as_size() const {
-    const double bytes = snapped(Quantity{value, dimension == dimension::none ? dimension::size : dimension}.as(dimension::size));
+    const double bytes =
+        snapped(Quantity{value, dimension == dimension::none ? dimension::size : dimension}.as(dimension::size));
     if (bytes > static_cast<double>(limits::size))
         throw InputError(fmt::format("{:g} bytes is too large: the limit is 1 PiB", bytes));
     if (bytes != std::floor(bytes))

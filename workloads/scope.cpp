@@ -29,9 +29,10 @@ public:
         for (const auto& entry : entries_) names.emplace_back(entry.first);
         for (const auto& setting : settings_)
             if (!entries_.contains(setting.first))
-                throw InputError(file, {},
-                                 fmt::format("there is no parameter {} to set{}", in_quotes(setting.first),
-                                             names.empty() ? "; the file has no 'params'" : suggest(setting.first, names)));
+                throw InputError(
+                    file, {},
+                    fmt::format("there is no parameter {} to set{}", in_quotes(setting.first),
+                                names.empty() ? "; the file has no 'params'" : suggest(setting.first, names)));
         for (const auto& entry : entries_) define(*entry.second);
     }
 

@@ -32,7 +32,8 @@ std::filesystem::path folder_of(Config kind) {
 std::vector<std::string> shipped_names(Config kind) {
     std::vector<std::string> names;
     for (const ShippedFile& file : shipped_files)
-        if (const std::filesystem::path path = file.path; path.parent_path() == folder_of(kind)) names.push_back(path.stem().string());
+        if (const std::filesystem::path path = file.path; path.parent_path() == folder_of(kind))
+            names.push_back(path.stem().string());
     std::sort(names.begin(), names.end());
     return names;
 }

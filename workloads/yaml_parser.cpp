@@ -234,7 +234,8 @@ private:
         if (end == std::string_view::npos) reject(mark, "this quote is never closed");
 
         const std::string_view quoted = text.substr(start, end - start);
-        const bool is_prose = awaits_value() && children_.back().is_scalar() && children_.back().text() == "description";
+        const bool is_prose =
+            awaits_value() && children_.back().is_scalar() && children_.back().text() == "description";
         if (!is_prose && quoted.find(": ", quoted.find('\n')) != std::string_view::npos)
             reject(mark, "this quote is not closed on its line, and swallows the keys below it");
     }
@@ -267,7 +268,9 @@ private:
     }
 
     std::span<const Node> children() const { return std::span(children_).subspan(open_.back().first_child); }
-    bool awaits_value() const { return !open_.empty() && open_.back().tree.node.is_map() && children().size() % 2 == 1; }
+    bool awaits_value() const {
+        return !open_.empty() && open_.back().tree.node.is_map() && children().size() % 2 == 1;
+    }
     std::size_t top_level_key() const { return (open_.size() > 1 ? open_[1].first_child : children_.size()) / 2 * 2; }
 
     Position position_of(const YAML::Mark& mark) const {

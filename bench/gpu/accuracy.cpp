@@ -46,17 +46,22 @@ std::vector<Case> cases() {
 
 /// The calibrated machine, and the same with one effect taken out.
 std::vector<std::pair<std::string, Machine>> models(const Machine& full) {
-    std::vector<std::pair<std::string, Machine>> all{{"the full model", full}, {"the textbook model", without_effects(full)}};
-    const auto without = [&](const std::string& effect) -> Machine& { return all.emplace_back("without " + effect, full).second; };
+    std::vector<std::pair<std::string, Machine>> all{{"the full model", full},
+                                                     {"the textbook model", without_effects(full)}};
+    const auto without = [&](const std::string& effect) -> Machine& {
+        return all.emplace_back("without " + effect, full).second;
+    };
     for (Link& link : without("the slow-down of both directions").links) link.duplex = 1;
     for (Link& link : without("copy latency").links) link.latency = link.batch_latency = 0;
     for (Link& link : without("pageable copies").links) link.pageable = link.staged = {};
     without("sticky copy engines").sticky_engines = false;
     for (Device& device : without("concurrent kernels").devices) device.concurrent_kernels = false;
     Machine& instant = without("hand-over latency");
-    for (Overheads* costs : {&instant.streams, &instant.graph}) costs->start = costs->finish = costs->hand_over = costs->kernel_gap = 0;
+    for (Overheads* costs : {&instant.streams, &instant.graph})
+        costs->start = costs->finish = costs->hand_over = costs->kernel_gap = 0;
     Machine& free_calls = without("the host's calls");
-    for (Overheads* costs : {&free_calls.streams, &free_calls.graph}) costs->kernel_call = costs->copy_call = costs->event_call = 0;
+    for (Overheads* costs : {&free_calls.streams, &free_calls.graph})
+        costs->kernel_call = costs->copy_call = costs->event_call = 0;
     return all;
 }
 
@@ -83,7 +88,8 @@ void run(const std::vector<std::string>& words) {
         for (const Race::Entrant& entrant : race.entrants()) {
             spreads.push_back(100 * entrant.time.spread());
             for (const auto& [name, machine] : models(rig.machine)) {
-                const Micros predicted = simulate(*entrant.schedule->workload, machine, entrant.schedule->plan).makespan;
+                const Micros predicted =
+                    simulate(*entrant.schedule->workload, machine, entrant.schedule->plan).makespan;
                 errors[name].push_back(100 * std::abs(predicted / entrant.time.median - 1));
             }
         }
@@ -99,7 +105,8 @@ void run(const std::vector<std::string>& words) {
                    quantile(values, 0.9), mean(values));
     expect_at_most("median error, %", quantile(errors["the full model"], 0.5), 2);
     expect_at_most("p90 error, %", quantile(errors["the full model"], 0.9), 6);
-    expect_at_least("share of workloads where the predicted best measures within 2% of the best", mean(right_choices), 0.9);
+    expect_at_least("share of workloads where the predicted best measures within 2% of the best", mean(right_choices),
+                    0.9);
 }
 
 } // namespace

@@ -20,7 +20,9 @@ namespace {
 /// Each stage is drawn evenly from about 0.1 to 1.5 ms on an H100.
 Workload draw_batch(std::size_t jobs, std::uint64_t seed) {
     Dice dice(seed);
-    const auto stage = [&](double per_microsecond) { return std::lround((100 + 1400 * dice.fraction()) * per_microsecond); };
+    const auto stage = [&](double per_microsecond) {
+        return std::lround((100 + 1400 * dice.fraction()) * per_microsecond);
+    };
     constexpr double kibibytes_per_microsecond = 53;
     constexpr double iterations_per_microsecond = 105;
     std::string buffers;
@@ -28,8 +30,9 @@ Workload draw_batch(std::size_t jobs, std::uint64_t seed) {
     for (std::size_t job = 0; job < jobs; ++job) {
         buffers += fmt::format("- {{name: in{}, size: {}KiB}}\n", job, stage(kibibytes_per_microsecond));
         buffers += fmt::format("- {{name: out{}, size: {}KiB, starts: none}}\n", job, stage(kibibytes_per_microsecond));
-        ops += fmt::format("- {{name: job{0}, kernel: spin, reads: in{0}, writes: out{0}, args: {{iterations: {1}}}}}\n",
-                           job, stage(iterations_per_microsecond));
+        ops +=
+            fmt::format("- {{name: job{0}, kernel: spin, reads: in{0}, writes: out{0}, args: {{iterations: {1}}}}}\n",
+                        job, stage(iterations_per_microsecond));
     }
     return parse_workload("buffers:\n" + buffers + "ops:\n" + ops, "batch").workload;
 }
@@ -105,7 +108,8 @@ private:
     }
     void download(const Job& job, const CudaStream& stream) const {
         const View from = view(job.out());
-        cudaMemcpyAsync(race_.buffers()[job.out()].data(), from.data, from.size, cudaMemcpyDeviceToHost, stream.handle());
+        cudaMemcpyAsync(race_.buffers()[job.out()].data(), from.data, from.size, cudaMemcpyDeviceToHost,
+                        stream.handle());
     }
     void issue(const Job& job, CudaStream& stream) const {
         upload(job, stream);

@@ -23,7 +23,9 @@ Workload shipped(const std::string& name, const Settings& settings = {}) {
 }
 
 Workload tiled(const std::string& name, std::size_t tile, bool row_major = false) {
-    return shipped(name, {{"n", std::to_string(order_of_matrix)}, {"tile", std::to_string(tile)}, {"row_major", row_major ? "1" : "0"}});
+    return shipped(
+        name,
+        {{"n", std::to_string(order_of_matrix)}, {"tile", std::to_string(tile)}, {"row_major", row_major ? "1" : "0"}});
 }
 
 Bytes largest_workspace(const Workload& workload) {
@@ -157,7 +159,8 @@ void chunk_count(Rig& rig) {
 void run(const std::vector<std::string>& words) {
     Rig rig(words);
     const char* const pageable = "buffers: [{name: x, size: 1GiB, memory: pageable}]\nops: [{name: up, h2d: x}]";
-    if (rig.wants("pageable")) uploads(rig, "1 GiB from pageable memory", parse_workload(pageable, "pageable").workload, 3.5);
+    if (rig.wants("pageable"))
+        uploads(rig, "1 GiB from pageable memory", parse_workload(pageable, "pageable").workload, 3.5);
     if (rig.wants("scatter")) uploads(rig, "1,024 scattered uploads of 4 KiB", shipped("scatter"), 5);
     if (rig.wants("chunks")) chunk_count(rig);
     if (rig.wants("cublasxt")) unlimited_product(rig);

@@ -24,8 +24,15 @@ Machine first_guess(const Backend& backend) {
                           fmt::format("{:%Y-%m-%d}", fmt::gmtime(std::time(nullptr)))};
     Device& device = machine.devices[first_device];
     device = {.name = device.name, .memory = info.memory / MiB * MiB, .alignment = 256, .concurrent_kernels = true};
-    for (Link& link : machine.links) link = {.from = link.from, .to = link.to, .bandwidth = 20'000, .latency = 2, .duplex = 0.9};
-    machine.streams = {.kernel_call = 3, .copy_call = 1.5, .event_call = 0.2, .start = 3, .finish = 1, .hand_over = 4, .kernel_gap = 1.5};
+    for (Link& link : machine.links)
+        link = {.from = link.from, .to = link.to, .bandwidth = 20'000, .latency = 2, .duplex = 0.9};
+    machine.streams = {.kernel_call = 3,
+                       .copy_call = 1.5,
+                       .event_call = 0.2,
+                       .start = 3,
+                       .finish = 1,
+                       .hand_over = 4,
+                       .kernel_gap = 1.5};
     // Both are properties of CUDA's driver that no short probe could move.
     machine.queue_depth = is_gpu ? 1021 : 0;
     machine.sticky_engines = is_gpu;
@@ -35,7 +42,8 @@ Machine first_guess(const Backend& backend) {
 class Calibration {
 public:
     Calibration(Backend& backend, const KernelLibrary& kernels)
-        : backend_(backend), kernels_(kernels), is_gpu_(backend.name().starts_with("cuda")), machine_(first_guess(backend)) {}
+        : backend_(backend), kernels_(kernels), is_gpu_(backend.name().starts_with("cuda")),
+          machine_(first_guess(backend)) {}
 
     Machine run(const Progress& progress) && {
         const std::array stages{&Calibration::fit_streams, &Calibration::fit_graph, &Calibration::fit_batches,
@@ -54,7 +62,9 @@ private:
         std::vector<Observation> observations;
         for (std::size_t at = 0; at < probes.size(); ++at) {
             const std::string& figure = probes[at].figure();
-            const char* const group = figure.find('.') != std::string::npos ? "" : launch == Launch::graph ? "graph." : "streams.";
+            const char* const group = figure.find('.') != std::string::npos ? ""
+                                      : launch == Launch::graph             ? "graph."
+                                                                            : "streams.";
             double& spread = machine_.provenance.spread[group + figure];
             spread = std::max(spread, samples[at].spread());
             observations.push_back(std::move(probes[at].observation()));
@@ -64,8 +74,9 @@ private:
 
     static std::vector<Unknown> unknowns_of(Overheads& overheads) {
         constexpr Micros most = 2000;
-        return {{&overheads.kernel_call, 0, most, 2}, {&overheads.copy_call, 0, most, 2}, {&overheads.event_call, 0, most, 0.3},
-                {&overheads.start, 0, most, 4},       {&overheads.finish, 0, most, 2},    {&overheads.hand_over, 0, most, 3},
+        return {{&overheads.kernel_call, 0, most, 2},  {&overheads.copy_call, 0, most, 2},
+                {&overheads.event_call, 0, most, 0.3}, {&overheads.start, 0, most, 4},
+                {&overheads.finish, 0, most, 2},       {&overheads.hand_over, 0, most, 3},
                 {&overheads.kernel_gap, 0, most, 2}};
     }
 
@@ -100,10 +111,11 @@ private:
         for (Link& link : machine_.links) {
             link.batch_bandwidth = link.bandwidth / 2;
             link.batch_latency = 5;
-            const std::array<Unknown, 2> unknowns{{{&link.batch_bandwidth, 100, link.bandwidth, link.bandwidth / 4},
-                                                   {&link.batch_latency, 0, 2000, 5}}};
+            const std::array<Unknown, 2> unknowns{
+                {{&link.batch_bandwidth, 100, link.bandwidth, link.bandwidth / 4}, {&link.batch_latency, 0, 2000, 5}}};
             fit(machine_, unknowns, observe(batch_probes(kind_of(link)), Launch::streams));
-            fit(machine_, std::array{Unknown{&link.row_time, 0, 1, 0.01}}, observe(row_probes(kind_of(link)), Launch::streams));
+            fit(machine_, std::array{Unknown{&link.row_time, 0, 1, 0.01}},
+                observe(row_probes(kind_of(link)), Launch::streams));
         }
     }
 
@@ -122,7 +134,8 @@ private:
         Curve curve;
         for (const Observation& seen : observe(std::move(probes), Launch::streams, {0.01, 7, 80e3})) {
             const Micros each = seen.measured / static_cast<double>(seen.plan.steps.size());
-            curve.push_back({seen.plan.steps.front().bytes, std::max(0.0, each - machine_.streams.copy_call - machine_.streams.start)});
+            curve.push_back({seen.plan.steps.front().bytes,
+                             std::max(0.0, each - machine_.streams.copy_call - machine_.streams.start)});
         }
         return curve;
     }
@@ -130,7 +143,8 @@ private:
     void trace_curves() {
         if (!is_gpu_) return;
         for (Link& link : machine_.links) {
-            link.pageable = trace_curve(link, Route::direct, {4 * KiB, 64 * KiB, 256 * KiB, MiB, 4 * MiB, 16 * MiB, 64 * MiB, 256 * MiB});
+            link.pageable = trace_curve(link, Route::direct,
+                                        {4 * KiB, 64 * KiB, 256 * KiB, MiB, 4 * MiB, 16 * MiB, 64 * MiB, 256 * MiB});
             link.staged = trace_curve(link, Route::staged, {MiB, 4 * MiB, 16 * MiB, 64 * MiB, 256 * MiB});
         }
     }
@@ -143,13 +157,17 @@ private:
 
     void fit_device(DeviceId id, Bytes vector, Bytes order) {
         Device& device = machine_.devices[id];
-        const auto range = [](std::uint32_t buffer, Bytes size, AccessMode mode) { return Access{BufferId{buffer}, {0, size}, mode}; };
+        const auto range = [](std::uint32_t buffer, Bytes size, AccessMode mode) {
+            return Access{BufferId{buffer}, {0, size}, mode};
+        };
         const auto saxpy = [&](Bytes size) {
-            return Op{.accesses = {range(0, size, AccessMode::read), range(1, size, AccessMode::update)}, .kernel = "saxpy"};
+            return Op{.accesses = {range(0, size, AccessMode::read), range(1, size, AccessMode::update)},
+                      .kernel = "saxpy"};
         };
         const auto gemm = [&](Bytes element) {
             const Bytes size = order * order * element;
-            return Op{.accesses = {range(0, size, AccessMode::read), range(1, size, AccessMode::read), range(2, size, AccessMode::write)},
+            return Op{.accesses = {range(0, size, AccessMode::read), range(1, size, AccessMode::read),
+                                   range(2, size, AccessMode::write)},
                       .kernel = "gemm",
                       .args = {{"precision", static_cast<double>(8 * element)}}};
         };

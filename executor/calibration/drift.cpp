@@ -27,8 +27,8 @@ std::vector<std::string> find_drift(Backend& backend, const Machine& machine) {
     for (const Probe& probe : probes) {
         const double ratio = 1 / (1 + relative_error(machine, probe.observation()));
         if (std::abs(std::log(ratio)) > std::log1p(tolerance))
-            differences.push_back(fmt::format("{} take {:.0f}% {} than it says", probe.figure(), 100 * std::abs(ratio - 1),
-                                              ratio > 1 ? "longer" : "less time"));
+            differences.push_back(fmt::format("{} take {:.0f}% {} than it says", probe.figure(),
+                                              100 * std::abs(ratio - 1), ratio > 1 ? "longer" : "less time"));
     }
     return differences;
 }

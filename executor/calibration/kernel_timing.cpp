@@ -12,8 +12,10 @@ namespace {
 /// Times a kernel from the makespans of trains of it, which wait behind a blocker until the host has issued them all.
 class KernelTimer {
 public:
-    KernelTimer(Backend& backend, const KernelLibrary& kernels, const Machine& machine, const Workload& workload, Op op, DeviceId device)
-        : backend_(backend), kernels_(kernels), machine_(machine), workload_(workload), op_(std::move(op)), device_(device) {
+    KernelTimer(Backend& backend, const KernelLibrary& kernels, const Machine& machine, const Workload& workload, Op op,
+                DeviceId device)
+        : backend_(backend), kernels_(kernels), machine_(machine), workload_(workload), op_(std::move(op)),
+          device_(device) {
         op_.device.clear();
         op_.stream.reset();
         Bytes footprint = 1;
@@ -29,8 +31,8 @@ public:
         const auto count = static_cast<std::size_t>(std::clamp(wanted, 1.0, 128.0));
         constexpr std::uint32_t lanes = 4;
         const bool may_share = device_ != host_device && most_sets_ >= lanes && count >= lanes;
-        const std::vector<Micros> times =
-            each(count, may_share ? std::vector{1U, lanes} : std::vector{1U}, {.precision = 0.002, .least_rounds = 5, .budget = 80e3});
+        const std::vector<Micros> times = each(count, may_share ? std::vector{1U, lanes} : std::vector{1U},
+                                               {.precision = 0.002, .least_rounds = 5, .budget = 80e3});
 
         KernelTiming timing{std::max(times.front() - machine_.streams.kernel_gap, 0.1 * times.front())};
         // Any two kernels gain a little where one's tail meets the other's start.
@@ -41,7 +43,8 @@ public:
 
 private:
     /// The time that each kernel adds, for each number of streams.
-    std::vector<Micros> each(std::size_t count, const std::vector<std::uint32_t>& stream_counts, const Patience& patience) {
+    std::vector<Micros> each(std::size_t count, const std::vector<std::uint32_t>& stream_counts,
+                             const Patience& patience) {
         const Micros blocker = 50 + 4 * machine_.streams.kernel_call * static_cast<double>(count);
         std::vector<Probe> probes(stream_counts.size() + 1);
         probes.back().kernel(blocker, 0);
@@ -49,12 +52,14 @@ private:
             const std::uint32_t streams = stream_counts[at];
             const StepId gate = probes[at].kernel(blocker, 0);
             std::vector<std::vector<Operand>> sets(std::min(count, most_sets_) / streams * streams);
-            for (std::vector<Operand>& set : sets) set = probes[at].operands_like(workload_, op_, device_, sets.front());
+            for (std::vector<Operand>& set : sets)
+                set = probes[at].operands_like(workload_, op_, device_, sets.front());
             for (std::uint32_t run = 0; run < count; ++run)
                 probes[at].run(op_, sets[run % sets.size()], run % streams,
                                run > 0 && run < streams ? std::vector{gate} : std::vector<StepId>{}, device_);
         }
-        const std::vector<Samples> samples = measure_probes(backend_, machine_, kernels_, probes, Launch::streams, patience);
+        const std::vector<Samples> samples =
+            measure_probes(backend_, machine_, kernels_, probes, Launch::streams, patience);
         std::vector<Micros> times;
         for (std::size_t at = 0; at < stream_counts.size(); ++at)
             times.push_back(std::max(samples[at].median - samples.back().median, 0.1) / static_cast<double>(count));
@@ -81,7 +86,8 @@ std::size_t time_kernels(Backend& backend, const Workload& workload, const Kerne
     };
     std::map<std::string, Use> wanted;
     const auto want = [&](std::string signature, const Op& op, DeviceId device) {
-        if (!machine.kernel_timings.contains(signature)) ++wanted.try_emplace(std::move(signature), Use{&op, device}).first->second.count;
+        if (!machine.kernel_timings.contains(signature))
+            ++wanted.try_emplace(std::move(signature), Use{&op, device}).first->second.count;
     };
     for (const Op& op : workload.ops) {
         if (op.kind != OpKind::kernel || op.kernel.empty() || op.time || !op.device_times.empty()) continue;
@@ -93,7 +99,8 @@ std::size_t time_kernels(Backend& backend, const Workload& workload, const Kerne
     std::size_t done = 0;
     for (const auto& [signature, use] : wanted) {
         progress("timing kernels", done++, wanted.size());
-        const KernelTiming timing = KernelTimer(backend, kernels, machine, workload, *use.op, use.device).time(use.count);
+        const KernelTiming timing =
+            KernelTimer(backend, kernels, machine, workload, *use.op, use.device).time(use.count);
         machine.kernel_timings[signature] = timing;
     }
     return wanted.size() + time_tiles(backend, workload, machine);

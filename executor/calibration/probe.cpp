@@ -39,21 +39,25 @@ void Probe::add_piece(Step& step, BufferId buffer, const Region& region, BlockId
     step.operands.push_back({{buffer, region, AccessMode::write}, step.kind == OpKind::h2d ? block : no_id<BlockId>});
 }
 
-std::vector<Operand> Probe::operands_like(const Workload& workload, const Op& op, DeviceId device, std::span<const Operand> earlier) {
+std::vector<Operand> Probe::operands_like(const Workload& workload, const Op& op, DeviceId device,
+                                          std::span<const Operand> earlier) {
     std::vector<Operand> operands;
     for (const Access& access : op.accesses) {
         const Region packed{0, access.region.size, access.region.rows, access.region.rows > 1 ? access.region.size : 0};
         const bool is_read = reads(access.mode);
         const bool in_place = device == host_device || workload.buffers[access.buffer].memory == HostMemory::mapped;
-        const BufferId buffer =
-            in_place || earlier.empty() ? observation_.workload.buffers.add({.size = packed.bytes(), .starts = is_read ? "host" : "", .ends = ""})
-                            : earlier[operands.size()].access.buffer;
-        operands.push_back({{buffer, packed, access.mode}, in_place ? no_id<BlockId> : add_block(buffer, packed, is_read)});
+        const BufferId buffer = in_place || earlier.empty()
+                                    ? observation_.workload.buffers.add(
+                                          {.size = packed.bytes(), .starts = is_read ? "host" : "", .ends = ""})
+                                    : earlier[operands.size()].access.buffer;
+        operands.push_back(
+            {{buffer, packed, access.mode}, in_place ? no_id<BlockId> : add_block(buffer, packed, is_read)});
     }
     return operands;
 }
 
-StepId Probe::run(Op op, std::vector<Operand> operands, std::uint32_t stream, std::vector<StepId> waits, DeviceId device) {
+StepId Probe::run(Op op, std::vector<Operand> operands, std::uint32_t stream, std::vector<StepId> waits,
+                  DeviceId device) {
     op.after.clear();
     op.accesses.clear();
     for (const Operand& operand : operands) op.accesses.push_back(operand.access);
@@ -83,10 +87,11 @@ std::vector<Samples> measure_probes(Backend& backend, const Machine& machine, co
         auto& [workload, plan, measured, weight] = probe.observation();
         plan.launch = launch;
         const HostBuffers& buffers = data.emplace_back(backend, workload, kernels, 1).buffers();
-        trials.emplace_back([&execution = *executions.emplace_back(backend.prepare(workload, machine, plan, kernels, buffers))] {
-            execution.load();
-            return execution.run();
-        });
+        trials.emplace_back(
+            [&execution = *executions.emplace_back(backend.prepare(workload, machine, plan, kernels, buffers))] {
+                execution.load();
+                return execution.run();
+            });
         trials.back()();
     }
     const std::vector<Samples> samples = sample_in_turn(trials, patience);

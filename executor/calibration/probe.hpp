@@ -21,8 +21,10 @@ public:
     void copy_tiles(OpKind kind, const Region& shape, std::size_t count);
     /// Memory for accesses of the op's shapes on `device`, filled before the run where the op reads. Device memory is
     /// filled from the host memory of `earlier` operands, because pinning more takes longer than timing does.
-    std::vector<Operand> operands_like(const Workload& workload, const Op& op, DeviceId device, std::span<const Operand> earlier);
-    StepId run(Op op, std::vector<Operand> operands, std::uint32_t stream, std::vector<StepId> waits = {}, DeviceId device = first_device);
+    std::vector<Operand> operands_like(const Workload& workload, const Op& op, DeviceId device,
+                                       std::span<const Operand> earlier);
+    StepId run(Op op, std::vector<Operand> operands, std::uint32_t stream, std::vector<StepId> waits = {},
+               DeviceId device = first_device);
 
     const std::string& figure() const { return figure_; }
     Observation& observation() { return observation_; }

@@ -84,7 +84,8 @@ std::vector<Probe> overhead_probes() {
 
 std::vector<Probe> row_probes(OpKind kind) {
     std::vector<Probe> probes;
-    for (const Bytes size : {256, 1024}) probes.emplace_back(figure_of(kind, "row_time")).copy_tiles(kind, {0, size, 2048, 4 * size}, 8);
+    for (const Bytes size : {256, 1024})
+        probes.emplace_back(figure_of(kind, "row_time")).copy_tiles(kind, {0, size, 2048, 4 * size}, 8);
     return probes;
 }
 

@@ -15,10 +15,11 @@ std::map<std::pair<Bytes, Bytes>, Region> unknown_shapes(const Workload& workloa
     std::map<std::pair<Bytes, Bytes>, Region> shapes;
     for (const Op& op : workload.ops)
         for (const auto& [buffer, tile, mode] : op.accesses)
-            if (tile.rows > 1 && tile.pitch > tile.size && tile.pitch <= largest_band / 2 && tile.bytes() >= smallest_tile &&
-                workload.buffers[buffer].memory == HostMemory::pinned && shapes.size() < most_shapes &&
-                !link.tiles.contains({tile.size, tile.pitch}))
-                shapes.try_emplace({tile.size, tile.pitch}, Region{0, tile.size, std::min(tile.rows, largest_band / tile.pitch), tile.pitch});
+            if (tile.rows > 1 && tile.pitch > tile.size && tile.pitch <= largest_band / 2 &&
+                tile.bytes() >= smallest_tile && workload.buffers[buffer].memory == HostMemory::pinned &&
+                shapes.size() < most_shapes && !link.tiles.contains({tile.size, tile.pitch}))
+                shapes.try_emplace({tile.size, tile.pitch},
+                                   Region{0, tile.size, std::min(tile.rows, largest_band / tile.pitch), tile.pitch});
     return shapes;
 }
 
@@ -30,10 +31,12 @@ std::size_t time_tiles(Backend& backend, const Workload& workload, Machine& mach
         const Step direction{.kind = kind};
         const Link& link = *machine.find_link(direction.from(), direction.to());
         for (const auto& [key, shape] : unknown_shapes(workload, link)) {
-            const Bytes count = std::clamp<Bytes>(largest_band / (shape.rows * shape.pitch) * (shape.pitch / shape.size), 2, 8);
+            const Bytes count =
+                std::clamp<Bytes>(largest_band / (shape.rows * shape.pitch) * (shape.pitch / shape.size), 2, 8);
             std::array<Probe, 1> probe;
             probe[0].copy_tiles(kind, shape, count);
-            const Micros time = measure_probes(backend, machine, {}, probe, Launch::streams, {.budget = 150e3})[0].median;
+            const Micros time =
+                measure_probes(backend, machine, {}, probe, Launch::streams, {.budget = 150e3})[0].median;
             const Micros latency = machine.streams.start + link.latency * static_cast<double>(count);
             const BytesPerMicro rate = static_cast<double>(count * shape.bytes()) / std::max(time - latency, time / 2);
             for (Link& alike : machine.links)

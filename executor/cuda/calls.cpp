@@ -58,7 +58,8 @@ void Calls::add_call(const Job& job, const Addresses& addresses, StepId id, Cuda
         const auto value = static_cast<int>(job.workload.ops[step.op].argument("value", 0));
         call.enqueue = [handle, value, to = addresses.transfers(id).front().to] { enqueue_memset(to, value, handle); };
     } else if (migrates(job.workload, step)) {
-        if (job.plan.launch == Launch::graph) throw InputError("a graph cannot prefetch managed memory; use the cuda back end");
+        if (job.plan.launch == Launch::graph)
+            throw InputError("a graph cannot prefetch managed memory; use the cuda back end");
         call.enqueue = [this, handle, migrations = migrations_of(step, addresses.transfers(id))]() mutable {
             for (Migration& migration : migrations) enqueue_migration(migration, gpu_.ordinal, handle);
         };
@@ -75,7 +76,8 @@ void Calls::add_call(const Job& job, const Addresses& addresses, StepId id, Cuda
 
 bool Calls::uploads_rewritten_pageable(const Step& step) const {
     return step.kind == OpKind::h2d && step.memory == HostMemory::pageable && step.route == Route::direct &&
-           std::ranges::any_of(step.operands, [&](const Operand& piece) { return rewritten_.contains(piece.access.buffer); });
+           std::ranges::any_of(step.operands,
+                               [&](const Operand& piece) { return rewritten_.contains(piece.access.buffer); });
 }
 
 std::function<void()> Calls::kernel_call(const Job& job, const Addresses& addresses, StepId id, CudaStream& stream) {

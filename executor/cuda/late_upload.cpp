@@ -17,7 +17,8 @@ struct Bounce {
 
 } // namespace
 
-std::function<void()> late_upload(std::vector<Transfer> transfers, Launch launch, SharedMemory& slots, cudaStream_t stream) {
+std::function<void()> late_upload(std::vector<Transfer> transfers, Launch launch, SharedMemory& slots,
+                                  cudaStream_t stream) {
     if (launch == Launch::streams)
         return [stream, transfers = std::move(transfers)] {
             check_cuda(cudaStreamSynchronize(stream), "waiting to copy pageable memory");

@@ -14,7 +14,8 @@ void enqueue_migration(Migration& migration, int device, cudaStream_t stream) {
 #if CUDART_VERSION >= 13000
     check_cuda(cudaMemPrefetchAsync(migration.data, migration.size, place, 0, stream), "prefetching");
 #else
-    check_cuda(cudaMemPrefetchAsync(migration.data, migration.size, to_host ? cudaCpuDeviceId : place.id, stream), "prefetching");
+    check_cuda(cudaMemPrefetchAsync(migration.data, migration.size, to_host ? cudaCpuDeviceId : place.id, stream),
+               "prefetching");
 #endif
 }
 

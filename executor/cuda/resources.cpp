@@ -21,7 +21,8 @@ std::shared_ptr<std::byte> allocate_pinned(Bytes size) {
 
 std::shared_ptr<std::byte> allocate_managed(Bytes size) {
     void* memory = nullptr;
-    check_cuda(cudaMallocManaged(&memory, std::max<Bytes>(size, 1)), fmt::format("allocating {} of managed memory", format_size(size)));
+    check_cuda(cudaMallocManaged(&memory, std::max<Bytes>(size, 1)),
+               fmt::format("allocating {} of managed memory", format_size(size)));
     return {static_cast<std::byte*>(memory), cudaFree};
 }
 

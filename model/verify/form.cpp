@@ -78,7 +78,8 @@ private:
         if (step.kind != op.kind) return fmt::format("must be of kind {}", name_of(op.kind));
         if (step.bytes != op.bytes) return fmt::format("states {} bytes, but its op has {}", step.bytes, op.bytes);
         const std::vector<DeviceId> allowed = allowed_devices(workload_, machine_, op);
-        if (std::find(allowed.begin(), allowed.end(), step.device) == allowed.end() && !(step.device == host_device && may_use_host(op)))
+        if (std::find(allowed.begin(), allowed.end(), step.device) == allowed.end() &&
+            !(step.device == host_device && may_use_host(op)))
             return fmt::format("cannot run on {}", machine_.devices[step.device].name);
         if (step.operands.size() != op.accesses.size() * (op.moves_value() ? 2 : 1))
             return fmt::format("has {} operands for the {} accesses of its op", step.operands.size(),

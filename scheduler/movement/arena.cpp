@@ -51,7 +51,8 @@ std::vector<Arena::Candidate> Arena::survey(const IdVector<BlockId, Tenancy>& te
         Candidate& candidate = lots.emplace_back(Candidate{{lot->first, lot->second.size}});
         if (lot->second.tenant != no_id<BlockId>) {
             const Tenancy& tenant = tenants[lot->second.tenant];
-            const std::uint32_t needed = std::min(tenant.next_use, tenant.next_read > now ? tenant.next_read : Tenancy::never);
+            const std::uint32_t needed =
+                std::min(tenant.next_use, tenant.next_read > now ? tenant.next_read : Tenancy::never);
             candidate.locked = tenant.locked;
             candidate.loss.last_use = tenant.last_use + 1;
             candidate.loss.lateness = std::max(tenant.last_use + prefetch + 1, now) - now;

@@ -67,7 +67,8 @@ bool gains_from_batching(const Problem& problem, const Step& step) {
     // A copy that takes many latencies has little to gain, and would hold the others up.
     constexpr double most_latencies = 16;
     const Micros as_piece = static_cast<double>(step.bytes) / link->batch_bandwidth;
-    return as_piece < copy_time(*link, step.bytes, step.memory, Route::direct) && as_piece < most_latencies * link->latency;
+    return as_piece < copy_time(*link, step.bytes, step.memory, Route::direct) &&
+           as_piece < most_latencies * link->latency;
 }
 
 Draft batch_copies(const Problem& problem, Draft draft, std::uint32_t most_pieces) {

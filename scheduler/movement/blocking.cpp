@@ -116,7 +116,8 @@ private:
 
 Blocking::Blocking(const Problem& problem) : problem_(problem), level_(problem.size(), 0) {
     for (const OpId op : problem.dependencies().order())
-        for (const Edge& edge : problem.dependencies().into(op)) level_[op] = std::max(level_[op], level_[edge.from] + 1);
+        for (const Edge& edge : problem.dependencies().into(op))
+            level_[op] = std::max(level_[op], level_[edge.from] + 1);
     describe_chains(form_chains());
 }
 
@@ -127,8 +128,9 @@ IdVector<OpId, Blocking::ChainId> Blocking::form_chains() {
     std::uint32_t count = 0;
     for (const OpId op : dependencies.order()) {
         const auto edges = dependencies.into(op);
-        const auto joined = std::find_if(edges.rbegin(), edges.rend(),
-                                         [&](const Edge& edge) { return dependencies.successors(edge.from).size() == 1; });
+        const auto joined = std::find_if(edges.rbegin(), edges.rend(), [&](const Edge& edge) {
+            return dependencies.successors(edge.from).size() == 1;
+        });
         chain_of[op] = joined == edges.rend() ? ChainId{count++} : chain_of[joined->from];
     }
     Rows<OpId, ChainId> rows;
@@ -148,7 +150,8 @@ void Blocking::describe_chains(const IdVector<OpId, ChainId>& chain_of) {
         Bytes all = 0, results = 0;
         for (const OpId op : ops_[chain]) {
             for (const Edge& edge : problem_.dependencies().into(op))
-                if (const ChainId other = chain_of[edge.from]; other != chain && std::exchange(precedes[other], chain) != chain)
+                if (const ChainId other = chain_of[edge.from];
+                    other != chain && std::exchange(precedes[other], chain) != chain)
                     predecessors_.add(other);
             const std::vector<Access>& accesses = problem_.workload().ops[op].accesses;
             for (std::size_t number = 0; number < accesses.size(); ++number) {

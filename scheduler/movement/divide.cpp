@@ -17,7 +17,8 @@ bool overlaps_itself(const Op& op) {
     for (const Access& written : op.accesses) {
         if (!writes(written.mode)) continue;
         for (const Access& other : op.accesses)
-            if (other.buffer == written.buffer && other.region != written.region && overlap(other.region, written.region))
+            if (other.buffer == written.buffer && other.region != written.region &&
+                overlap(other.region, written.region))
                 return true;
     }
     return false;
@@ -95,7 +96,9 @@ Workload divide(const Workload& workload, std::uint32_t chunks) {
         const Op& whole = workload.ops[id];
         const Units units = units_of(whole, chunks);
         const std::uint64_t count = count_of(id);
-        const auto signature = count > 1 && !whole.kernel.empty() ? std::make_shared<const std::string>(kernel_signature(workload, whole)) : nullptr;
+        const auto signature = count > 1 && !whole.kernel.empty()
+                                   ? std::make_shared<const std::string>(kernel_signature(workload, whole))
+                                   : nullptr;
         const auto boundary = [&](std::uint64_t chunk) {
             return units.count / count * chunk + units.count % count * chunk / count;
         };
@@ -107,7 +110,8 @@ Workload divide(const Workload& workload, std::uint32_t chunks) {
             for (const OpId earlier : whole.after) {
                 const bool paired =
                     count_of(earlier) == count && whole.accesses.empty() && workload.ops[earlier].accesses.empty();
-                for (std::uint64_t other = paired ? chunk : 0; other < (paired ? chunk + 1 : count_of(earlier)); ++other)
+                for (std::uint64_t other = paired ? chunk : 0; other < (paired ? chunk + 1 : count_of(earlier));
+                     ++other)
                     op.after.push_back(static_cast<OpId>(first_chunk[index(earlier)] + other));
             }
             divided.ops.add(std::move(op));

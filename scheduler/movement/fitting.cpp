@@ -45,14 +45,16 @@ IdVector<DeviceId, Need> find_needs(const Problem& problem, const Arrangement& a
     const Workload& workload = problem.workload();
     const Device& named = problem.machine().devices[device];
     const bool has_op = need.op != no_id<OpId>;
-    const std::string cure = need.total() <= named.memory
-                                 ? fmt::format("the smallest limit that would work is {}", format_exact_size(need.total()))
-                                 : fmt::format("the device has {}, so cut the work into smaller ops", format_size(named.memory));
-    const std::string cause =
-        fmt::format("{} {} on {}, which is over the limit of {}; {}",
-                    has_op ? fmt::format("op '{}' needs", workload.ops[need.op].name) : "the buffers that start or end there need",
-                    format_size(need.total()), named.name, format_size(problem.capacity(device)), cure);
-    throw DoesNotFit(InputError(workload.file, has_op ? workload.ops[need.op].position : Position{}, cause), need.total());
+    const std::string cure =
+        need.total() <= named.memory
+            ? fmt::format("the smallest limit that would work is {}", format_exact_size(need.total()))
+            : fmt::format("the device has {}, so cut the work into smaller ops", format_size(named.memory));
+    const std::string cause = fmt::format(
+        "{} {} on {}, which is over the limit of {}; {}",
+        has_op ? fmt::format("op '{}' needs", workload.ops[need.op].name) : "the buffers that start or end there need",
+        format_size(need.total()), named.name, format_size(problem.capacity(device)), cure);
+    throw DoesNotFit(InputError(workload.file, has_op ? workload.ops[need.op].position : Position{}, cause),
+                     need.total());
 }
 
 std::vector<HomeId> read_only_homes(const Problem& problem, const Foresight& sight) {
@@ -69,7 +71,8 @@ std::vector<HomeId> read_only_homes(const Problem& problem, const Foresight& sig
     }
     std::ranges::stable_sort(homes, {}, [&](HomeId id) { return sight.homes[id].first_use; });
 
-    // Multiples of the golden ratio spread evenly however many are taken. The first comes first: nothing hides its upload.
+    // Multiples of the golden ratio spread evenly however many are taken. The first comes first: nothing hides its
+    // upload.
     IdVector<HomeId, double> turn(sight.homes.size());
     for (std::size_t rank = 0; rank < homes.size(); ++rank)
         turn[homes[rank]] = std::fmod(static_cast<double>(rank) * 0.6180339887498949, 1.0);

@@ -18,7 +18,8 @@ void find_homes(const Problem& problem, const Arrangement& arrangement, Foresigh
         const DeviceId starts = problem.starts_on(buffer), ends = problem.ends_on(buffer);
         const auto add = [&](DeviceId device) {
             if (device == host_device || device == no_id<DeviceId>) return no_id<HomeId>;
-            return sight.homes.add({device, {buffer, {0, workload.buffers[buffer].size}}, device == starts, device == ends});
+            return sight.homes.add(
+                {device, {buffer, {0, workload.buffers[buffer].size}}, device == starts, device == ends});
         };
         whole[buffer].first = add(starts);
         whole[buffer].second = ends == starts ? whole[buffer].first : add(ends);
@@ -34,7 +35,8 @@ void find_homes(const Problem& problem, const Arrangement& arrangement, Foresigh
             const AccessId access = problem.footprints().access(id, number);
             if (works_in_host_memory(op, workload.buffers[buffer], device)) continue;
             if (device == problem.starts_on(buffer) || device == problem.ends_on(buffer)) {
-                sight.home_of[access] = device == problem.starts_on(buffer) ? whole[buffer].first : whole[buffer].second;
+                sight.home_of[access] =
+                    device == problem.starts_on(buffer) ? whole[buffer].first : whole[buffer].second;
                 continue;
             }
             known[device].resize(tiling.tiles.size(), no_id<HomeId>);

@@ -22,10 +22,10 @@ struct Foresight {
     static constexpr std::uint32_t at_end = never - 1;
 
     IdVector<HomeId, Home> homes;
-    IdVector<AccessId, HomeId> home_of;          ///< none: the op works in host memory
-    IdVector<AccessId, std::uint32_t> next_use;  ///< of the home's value after this access
-    std::vector<std::uint32_t> next_read;        ///< likewise of each cell of each access, as Footprints lists them
-    IdVector<CellId, std::uint32_t> first_read;  ///< of the cell's first value
+    IdVector<AccessId, HomeId> home_of;         ///< none: the op works in host memory
+    IdVector<AccessId, std::uint32_t> next_use; ///< of the home's value after this access
+    std::vector<std::uint32_t> next_read;       ///< likewise of each cell of each access, as Footprints lists them
+    IdVector<CellId, std::uint32_t> first_read; ///< of the cell's first value
 };
 
 Foresight foresee(const Problem& problem, const Arrangement& arrangement);

@@ -7,8 +7,9 @@
 namespace dovetail {
 
 Ledger::Ledger(const Problem& problem, const MovementStyle& style)
-    : problem_(problem), stage_(style.stage && problem.conditions().launch == Launch::streams), on_demand_(style.on_demand),
-      first_replica_(problem.cells().count(), none), needed_(problem.cells().count(), true), step_of_(problem.size()) {
+    : problem_(problem), stage_(style.stage && problem.conditions().launch == Launch::streams),
+      on_demand_(style.on_demand), first_replica_(problem.cells().count(), none),
+      needed_(problem.cells().count(), true), step_of_(problem.size()) {
     draft_.steps.reserve(problem.size());
 }
 
@@ -100,7 +101,9 @@ void Ledger::copy(BlockId from, BlockId to, BufferId buffer, std::span<const Cel
             read(cell, from);
             overwrite(cell, to, true);
         }
-        Step step{.kind = from == in_host_memory ? OpKind::h2d : to == in_host_memory ? OpKind::d2h : OpKind::d2d,
+        Step step{.kind = from == in_host_memory ? OpKind::h2d
+                          : to == in_host_memory ? OpKind::d2h
+                                                 : OpKind::d2d,
                   .device = device_of(to == in_host_memory ? from : to),
                   .source = device_of(from == in_host_memory ? to : from),
                   .operands = {{{buffer, piece, AccessMode::read}, from}, {{buffer, piece, AccessMode::write}, to}},
@@ -149,11 +152,13 @@ void Ledger::add_op(OpId id, DeviceId device, std::span<const BlockId> blocks) {
 }
 
 void Ledger::route(Step& step) const {
-    if (on_demand_ && step.memory == HostMemory::managed && step.op == no_id<OpId> && step.kind != OpKind::d2d) step.route = Route::on_demand;
+    if (on_demand_ && step.memory == HostMemory::managed && step.op == no_id<OpId> && step.kind != OpKind::d2d)
+        step.route = Route::on_demand;
     if (!stage_ || step.memory != HostMemory::pageable || step.kind == OpKind::d2d) return;
     const Link* link = problem_.link(step.from(), step.to());
     if (link != nullptr && !link->staged.empty() &&
-        copy_time(*link, step.bytes, step.memory, Route::staged) < copy_time(*link, step.bytes, step.memory, Route::direct))
+        copy_time(*link, step.bytes, step.memory, Route::staged) <
+            copy_time(*link, step.bytes, step.memory, Route::direct))
         step.route = Route::staged;
 }
 

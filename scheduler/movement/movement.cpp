@@ -169,7 +169,8 @@ private:
 
 } // namespace
 
-Draft plan_movement(const Problem& problem, const Arrangement& arrangement, const IdVector<DeviceId, Bytes>& workspace) {
+Draft plan_movement(const Problem& problem, const Arrangement& arrangement,
+                    const IdVector<DeviceId, Bytes>& workspace) {
     Draft draft = Mover(problem, arrangement, workspace).run();
     if (arrangement.movement.batch_pieces <= 1) return draft;
     return batch_copies(problem, std::move(draft), arrangement.movement.batch_pieces);

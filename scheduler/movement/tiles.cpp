@@ -32,7 +32,9 @@ IdVector<AccessId, Tile> hulls_of(const Workload& workload, Groups groups) {
     IdVector<AccessId, Tile> own;
     for (const Op& op : workload.ops)
         for (const Access& access : op.accesses) own.add({access.buffer, access.region});
-    const auto root = [&](AccessId access) { return static_cast<AccessId>(groups.find_set(std::size_t{index(access)})); };
+    const auto root = [&](AccessId access) {
+        return static_cast<AccessId>(groups.find_set(std::size_t{index(access)}));
+    };
 
     IdVector<AccessId, Tile> hulls = own;
     for (const AccessId access : own.ids()) {

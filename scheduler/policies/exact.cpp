@@ -1,6 +1,6 @@
 #include <dovetail/scheduler/lowering.hpp>
-#include <dovetail/scheduler/search/branch_and_bound.hpp>
 #include <dovetail/scheduler/policies/policies.hpp>
+#include <dovetail/scheduler/search/branch_and_bound.hpp>
 
 #include <fmt/core.h>
 
@@ -38,8 +38,8 @@ Arrangement exact(const Problem& problem, const PolicyOptions& options) {
     else if (std::abs(predicted - solution.makespan) <= 1e-9 * predicted)
         basis = fmt::format("proved optimal among {}", among);
     else
-        basis = fmt::format("not proved for this machine: the best of {} in the textbook model, where it takes {}", among,
-                            format_time(solution.makespan));
+        basis = fmt::format("not proved for this machine: the best of {} in the textbook model, where it takes {}",
+                            among, format_time(solution.makespan));
     return std::move(solution.arrangement);
 }
 

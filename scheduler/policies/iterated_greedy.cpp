@@ -1,5 +1,5 @@
-#include <dovetail/scheduler/search/job_search.hpp>
 #include <dovetail/scheduler/policies/policies.hpp>
+#include <dovetail/scheduler/search/job_search.hpp>
 
 #include <fmt/core.h>
 

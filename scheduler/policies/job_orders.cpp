@@ -24,7 +24,8 @@ Arrangement cds(const Problem& problem, const PolicyOptions& /*options*/) {
     const FlowShop shop(problem);
     JobOrder best = johnson_order(shop, 1);
     for (std::size_t span = 2; span < shop.stage_count(); ++span)
-        if (JobOrder order = johnson_order(shop, span); shop.makespan(order) < shop.makespan(best)) best = std::move(order);
+        if (JobOrder order = johnson_order(shop, span); shop.makespan(order) < shop.makespan(best))
+            best = std::move(order);
     return arrange_jobs(problem, best);
 }
 

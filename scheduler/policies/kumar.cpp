@@ -73,7 +73,8 @@ Arrangement dispatch(const Problem& problem, Preference preference, Start start)
     while (!waiting.empty()) {
         auto next = waiting.begin();
         if (start == Start::from_nothing || !dispatcher.fits(*next))
-            next = std::ranges::min_element(next, next + static_cast<std::ptrdiff_t>(std::min(waiting.size(), most_considered)), {}, rank);
+            next = std::ranges::min_element(
+                next, next + static_cast<std::ptrdiff_t>(std::min(waiting.size(), most_considered)), {}, rank);
         if (!dispatcher.fits(*next)) {
             dispatcher.await_memory();
             continue;

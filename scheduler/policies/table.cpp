@@ -25,7 +25,11 @@ const std::vector<Policy>& table() {
         {"palmer", "jobs by Palmer's slope index", palmer},
         {"cds", "the best of Johnson's rule on several two-stage views", cds},
         {"neh", "jobs by falling length, each inserted at its best place", neh, {}, quadratic},
-        {"iterated-greedy", "neh, then jobs removed and reinserted", iterated_greedy, {"insertions", "seconds"}, search},
+        {"iterated-greedy",
+         "neh, then jobs removed and reinserted",
+         iterated_greedy,
+         {"insertions", "seconds"},
+         search},
         {"random", "jobs in a random order", random},
 
         {"iocms", "jobs by rising upload time", iocms},

@@ -82,7 +82,8 @@ private:
         const Blocking blocking(problem_);
         const bool is_tight = problem_.capacity(first_device) < 4 * blocking.total_results();
         auto room = static_cast<double>(std::min(problem_.capacity(first_device), blocking.total_results()));
-        for (int size = 0; size < most_sizes && room >= static_cast<double>(blocking.least_result()); ++size, room *= shrink) {
+        for (int size = 0; size < most_sizes && room >= static_cast<double>(blocking.least_result());
+             ++size, room *= shrink) {
             progress_("trying blocks", size, most_sizes);
             Arrangement arrangement = place_in_order(problem_, blocking.order(static_cast<Bytes>(room)));
             arrangement.basis = "reuse";
@@ -117,7 +118,9 @@ private:
     void search_tasks() {
         // A timetable tries each op on every device.
         const double per_evaluation = 16.0 / static_cast<double>(problem_.machine().devices.size() + 3);
-        Budget budget = budget_.part(options_.has("seconds") ? 0.25 : problem_.size() < 100 ? 8 * per_evaluation : per_evaluation);
+        Budget budget = budget_.part(options_.has("seconds") ? 0.25
+                                     : problem_.size() < 100 ? 8 * per_evaluation
+                                                             : per_evaluation);
         const Arrangement& best = contest_.leaders().front().arrangement;
         enter(improve_tasks(problem_, best, good_enough_, budget, options_.seed()), best.basis);
     }

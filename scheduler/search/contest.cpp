@@ -19,7 +19,8 @@ constexpr double gain = 1 - 1e-9;
 std::size_t hash_of(const Arrangement& arrangement) {
     const auto& [grain, prefetch, resident, stage, batch_pieces, on_demand] = arrangement.movement;
     const auto& [streams, lanes, issue_by_time] = arrangement.streams;
-    std::size_t hash = boost::hash_value(std::tuple{grain, prefetch, resident, stage, batch_pieces, on_demand, streams, lanes, issue_by_time});
+    std::size_t hash = boost::hash_value(
+        std::tuple{grain, prefetch, resident, stage, batch_pieces, on_demand, streams, lanes, issue_by_time});
     boost::hash_range(hash, arrangement.order.begin(), arrangement.order.end());
     boost::hash_range(hash, arrangement.devices.begin(), arrangement.devices.end());
     return hash;
@@ -49,7 +50,8 @@ void Contest::note_features(const Draft& draft) {
     for (const Step& step : draft.steps) {
         has_pageable_copies_ |= step.memory == HostMemory::pageable;
         has_small_copies_ |= gains_from_batching(problem_, step);
-        has_small_kernels_ |= step.kind == OpKind::kernel && step_cost(problem_.workload(), problem_.machine(), step).share < 1;
+        has_small_kernels_ |=
+            step.kind == OpKind::kernel && step_cost(problem_.workload(), problem_.machine(), step).share < 1;
     }
 }
 

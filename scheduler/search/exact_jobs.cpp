@@ -31,7 +31,8 @@ private:
     }
 
     /// `free` is when each stage is done with the first `fixed` jobs, had they all the memory they want.
-    bool extend(std::size_t fixed, const std::vector<Micros>& free) { // NOLINT(misc-no-recursion): as deep as there are jobs
+    bool extend(std::size_t fixed,
+                const std::vector<Micros>& free) { // NOLINT(misc-no-recursion): as deep as there are jobs
         const Micros so_far = shop_.makespan_within_memory(std::span(order_).first(fixed));
         if (std::max(so_far, bound(fixed, free)) >= best_ * (1 - 1e-12)) return true;
         if (fixed == order_.size()) {

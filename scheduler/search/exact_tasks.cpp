@@ -36,12 +36,14 @@ public:
           levels_(problem.size()), free_(engine_count(problem.machine())), ops_on_(problem.machine().devices.size()),
           twin_before_(ops_on_.size(), no_id<DeviceId>) {
         for (const OpId op : problem.dependencies().order() | std::views::reverse) {
-            for (const OpId next : problem.dependencies().successors(op)) levels_[op] = std::max(levels_[op], levels_[next]);
+            for (const OpId next : problem.dependencies().successors(op))
+                levels_[op] = std::max(levels_[op], levels_[next]);
             levels_[op] += problem.least_time(op);
         }
         for (std::uint32_t later = 2; later < ops_on_.size(); ++later)
             for (std::uint32_t earlier = 1; earlier < later; ++earlier)
-                if (interchangeable(problem, DeviceId{earlier}, DeviceId{later})) twin_before_[DeviceId{later}] = DeviceId{earlier};
+                if (interchangeable(problem, DeviceId{earlier}, DeviceId{later}))
+                    twin_before_[DeviceId{later}] = DeviceId{earlier};
         by_level_ = order_by_priority(problem, levels_);
 
         Timetable table(problem);
@@ -70,7 +72,8 @@ private:
     }
 
     bool is_ready(OpId op) const {
-        return !placed_[op] && std::ranges::all_of(problem_.dependencies().into(op), [&](const Edge& edge) { return placed_[edge.from]; });
+        return !placed_[op] && std::ranges::all_of(problem_.dependencies().into(op),
+                                                   [&](const Edge& edge) { return placed_[edge.from]; });
     }
 
     /// Nothing that is left can start before `now`.
@@ -134,8 +137,8 @@ private:
         placed_[op] = true;
         order_.push_back(op);
         ++ops_on_[device];
-        const bool complete =
-            extend(std::max(makespan, slot.end + problem_.transfer_time(problem_.result_bytes(op), device, host_device)));
+        const bool complete = extend(
+            std::max(makespan, slot.end + problem_.transfer_time(problem_.result_bytes(op), device, host_device)));
         --ops_on_[device];
         order_.pop_back();
         placed_[op] = false;

@@ -72,7 +72,8 @@ private:
         case 1: return move(choices.order, position);
         case 2: choices.devices[op] = device; return;
         case 3: choices.devices[op] = device; return move(choices.order, position);
-        case 4: return std::swap(choices.devices[op], choices.devices[choices.order[dice_.below(choices.order.size())]]);
+        case 4:
+            return std::swap(choices.devices[op], choices.devices[choices.order[dice_.below(choices.order.size())]]);
         case 5: return move_with_neighbours(choices, op, device);
         case 6: return trade_devices(choices, position, device);
         default:

@@ -78,7 +78,9 @@ private:
         std::vector<bool> has_value;
     };
 
-    std::string any_device() { return machine_.devices[DeviceId(random_.between(1, machine_.devices.size() - 1))].name; }
+    std::string any_device() {
+        return machine_.devices[DeviceId(random_.between(1, machine_.devices.size() - 1))].name;
+    }
 
     std::string any_place() {
         if (random_.chance(0.65)) return "host";

@@ -7,7 +7,8 @@
 
 namespace dovetail::importing {
 
-CsvReader::CsvReader(std::string_view text, const std::string& file, const std::function<bool(const CsvRow&)>& is_header)
+CsvReader::CsvReader(std::string_view text, const std::string& file,
+                     const std::function<bool(const CsvRow&)>& is_header)
     : file_(file) {
     constexpr std::uint32_t most_title_lines = 50;
     for (const char separator : {',', ';', '\t'}) {
@@ -55,8 +56,10 @@ CsvRow CsvReader::next() {
         while (!row.empty() && row.back().text.empty()) row.pop_back();
         if (row.empty()) continue;
         if (row.size() > header_.size())
-            row[header_.size()].reject(fmt::format("this row has {} cells, but the header has {}; put quotes around a cell "
-                                                   "that holds a '{}'", row.size(), header_.size(), separator_));
+            row[header_.size()].reject(
+                fmt::format("this row has {} cells, but the header has {}; put quotes around a cell "
+                            "that holds a '{}'",
+                            row.size(), header_.size(), separator_));
         row.resize(header_.size(), {"", row.back().position, &file_});
         return row;
     }

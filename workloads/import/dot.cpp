@@ -55,7 +55,8 @@ private:
     }
     [[noreturn]] void unexpected(std::string_view expected) const {
         const bool at_end = peek().kind == DotToken::Kind::end;
-        peek().word.reject(fmt::format("expected {}, but found {}", expected, at_end ? "the end of the file" : in_quotes(peek().word.text)));
+        peek().word.reject(fmt::format("expected {}, but found {}", expected,
+                                       at_end ? "the end of the file" : in_quotes(peek().word.text)));
     }
     const Word& take_id() {
         if (!peek().is_id()) unexpected("a name or a value");
@@ -159,7 +160,8 @@ Imported dot(std::string_view text, const std::string& file, const ImportOptions
     Imported result;
     graph.processors = choose_processors(options.processors, reader.processors, result.notes);
     try {
-        result.yaml = heading(name_of_file(file), "A task graph whose edges cost time between processors") + to_yaml(graph);
+        result.yaml =
+            heading(name_of_file(file), "A task graph whose edges cost time between processors") + to_yaml(graph);
     } catch (const InputError& cycle) {
         throw InputError(file, {}, cycle.what());
     }

@@ -29,9 +29,10 @@ Layout layout_of(const Line& first, std::size_t jobs, std::size_t machines) {
     if (holds_pairs(first, machines)) return Layout::pairs;
     if (first.size() == jobs) return Layout::row_per_machine;
     if (first.size() == machines) return Layout::row_per_job;
-    first[0].reject(fmt::format("this row has {} numbers; expected {} (a machine's times), {} (a job's times) or {} pairs "
-                                "of machine and time in the machines' order",
-                                first.size(), jobs, machines, machines));
+    first[0].reject(
+        fmt::format("this row has {} numbers; expected {} (a machine's times), {} (a job's times) or {} pairs "
+                    "of machine and time in the machines' order",
+                    first.size(), jobs, machines, machines));
 }
 
 /// Takes one instance off the front of the lines.
@@ -65,7 +66,8 @@ FlowShop take_instance(std::span<const Line>& lines) {
 }
 
 bool is_prose(const Line& line) {
-    const auto numbers = std::ranges::count_if(line, [](const Word& word) { return parse_number(word.text).has_value(); });
+    const auto numbers =
+        std::ranges::count_if(line, [](const Word& word) { return parse_number(word.text).has_value(); });
     return !parse_number(line[0].text) && 2 * static_cast<std::size_t>(numbers) <= line.size();
 }
 
@@ -83,10 +85,12 @@ Imported flow_shop(std::string_view text, const std::string& file, const ImportO
 
     const FlowShop& shop = shops[wanted - 1];
     const std::string name = name_of_file(file) + (shops.size() > 1 ? fmt::format("-{}", wanted) : "");
-    Imported result{heading(name, fmt::format("A flow shop of {} jobs on {} machines", shop.jobs.size(), shop.jobs[0].size())) +
-                    to_yaml(shop)};
+    Imported result{
+        heading(name, fmt::format("A flow shop of {} jobs on {} machines", shop.jobs.size(), shop.jobs[0].size())) +
+        to_yaml(shop)};
     if (shops.size() > 1 && !options.instance)
-        result.notes.push_back(fmt::format("this is the first of {} instances; --instance chooses another", shops.size()));
+        result.notes.push_back(
+            fmt::format("this is the first of {} instances; --instance chooses another", shops.size()));
     return result;
 }
 

@@ -32,8 +32,9 @@ Imported import_file(std::string_view format, const std::string& path, const Imp
         throw InputError(fmt::format("unknown format {}{}", in_quotes(format), suggest(format, formats)));
     refuse_options(format, options);
     if (path.ends_with(".nsys-rep") || path.ends_with(".qdrep"))
-        throw InputError(path, {}, "only Nsight Systems can open this file; convert it with 'nsys export --type sqlite', "
-                                   "and import the .sqlite file");
+        throw InputError(path, {},
+                         "only Nsight Systems can open this file; convert it with 'nsys export --type sqlite', "
+                         "and import the .sqlite file");
     if (format == "torch") return traces::to_workload(traces::read_torch(path), path, options);
     if (format == "nsys" && !lower_case(path).ends_with(".csv"))
         return traces::to_workload(traces::read_nsys_sqlite(path), path, options);

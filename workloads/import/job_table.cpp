@@ -41,12 +41,17 @@ private:
         if (copy.value > 0) ops_ += fmt::format("  - {{name: {}, {}, time: {}us}}\n", name(part), keys, copy.value);
     }
     /// What the textbook's link moves in that time.
-    static std::string bare_size(const Quantity& time) { return fmt::format("{:.0f}", std::max(1.0, 1000 * time.value)); }
+    static std::string bare_size(const Quantity& time) {
+        return fmt::format("{:.0f}", std::max(1.0, 1000 * time.value));
+    }
     void bare_upload() { timed_copy("upload", job_->upload, "h2d: " + bare_size(job_->upload)); }
     void bare_download() {
-        timed_copy("download", job_->download, fmt::format("d2h: {}, after: [{}]", bare_size(job_->download), name("kernel")));
+        timed_copy("download", job_->download,
+                   fmt::format("d2h: {}, after: [{}]", bare_size(job_->download), name("kernel")));
     }
-    std::string after_upload() const { return job_->upload.value > 0 ? fmt::format(", after: [{}]", name("upload")) : ""; }
+    std::string after_upload() const {
+        return job_->upload.value > 0 ? fmt::format(", after: [{}]", name("upload")) : "";
+    }
 
     void write_bare() {
         bare_upload();
@@ -57,7 +62,8 @@ private:
     void write_held() {
         const bool uploads = job_->upload.value > 0;
         const bool downloads = job_->download.value > 0;
-        const std::string data = buffer("data", *job_->memory, std::string(uploads ? "" : ", starts: none") + (downloads ? "" : ", ends: none"));
+        const std::string data = buffer(
+            "data", *job_->memory, std::string(uploads ? "" : ", starts: none") + (downloads ? "" : ", ends: none"));
         timed_copy("upload", job_->upload, "h2d: " + data);
         kernel(fmt::format(", {}: [{}]", !uploads ? "writes" : downloads ? "updates" : "reads", data));
         timed_copy("download", job_->download, "d2h: " + data);
@@ -85,7 +91,8 @@ private:
 std::string to_yaml(const std::vector<JobRow>& jobs) {
     JobWriter writer;
     for (const JobRow& job : jobs) writer.write(job);
-    const bool sized = std::ranges::any_of(jobs, [](const JobRow& job) { return is_size(job.upload) || is_size(job.download); });
+    const bool sized =
+        std::ranges::any_of(jobs, [](const JobRow& job) { return is_size(job.upload) || is_size(job.download); });
     return (sized ? "" : "machine: {name: ideal, devices: 1}\n") + writer.text();
 }
 

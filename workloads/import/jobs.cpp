@@ -18,10 +18,10 @@ enum class Role : std::uint8_t { name, upload, kernel, download, memory };
 
 const std::map<std::string, Role>& roles() {
     static const std::map<std::string, Role> by_word{
-        {"job", Role::name},        {"name", Role::name},      {"task", Role::name},    {"id", Role::name},
-        {"upload", Role::upload},   {"h2d", Role::upload},     {"htod", Role::upload},  {"kernel", Role::kernel},
-        {"compute", Role::kernel},  {"download", Role::download}, {"d2h", Role::download}, {"dtoh", Role::download},
-        {"memory", Role::memory},   {"mem", Role::memory}};
+        {"job", Role::name},       {"name", Role::name},         {"task", Role::name},    {"id", Role::name},
+        {"upload", Role::upload},  {"h2d", Role::upload},        {"htod", Role::upload},  {"kernel", Role::kernel},
+        {"compute", Role::kernel}, {"download", Role::download}, {"d2h", Role::download}, {"dtoh", Role::download},
+        {"memory", Role::memory},  {"mem", Role::memory}};
     return by_word;
 }
 
@@ -51,7 +51,9 @@ public:
               return std::ranges::count_if(row, [](const Word& title) { return role_of(title).has_value(); }) >= 2;
           }) {
         if (csv_.header().empty())
-            throw InputError(file, {1, 1}, "found no header; a job table starts like 'job,upload_us,kernel_us,download_us,memory_bytes'");
+            throw InputError(
+                file, {1, 1},
+                "found no header; a job table starts like 'job,upload_us,kernel_us,download_us,memory_bytes'");
         for (std::size_t place = 0; place < csv_.header().size(); ++place) read_title(place, notes);
         if (!columns_.contains(Role::kernel)) csv_.header()[0].reject("the table needs a 'kernel' column of times");
     }
@@ -62,10 +64,12 @@ public:
         for (CsvRow row = csv_.next(); !row.empty(); row = csv_.next()) {
             const auto named = columns_.find(Role::name);
             const Word& name = row[named == columns_.end() ? 0 : named->second.place];
-            JobRow& job = jobs.emplace_back(JobRow{named == columns_.end() ? fmt::format("job{}", jobs.size() + 1) : name.text});
+            JobRow& job =
+                jobs.emplace_back(JobRow{named == columns_.end() ? fmt::format("job{}", jobs.size() + 1) : name.text});
             if (job.name.empty()) name.reject("this job has no name");
             if (const auto [first, is_new] = lines.try_emplace(job.name, name.position.line); !is_new)
-                name.reject(fmt::format("job {} is already on line {}; names must differ", in_quotes(job.name), first->second));
+                name.reject(
+                    fmt::format("job {} is already on line {}; names must differ", in_quotes(job.name), first->second));
             job.upload = read_cell(row, Role::upload);
             job.kernel = read_cell(row, Role::kernel).value;
             job.download = read_cell(row, Role::download);
@@ -83,7 +87,8 @@ private:
         if (!role) {
             if (words.empty()) return;
             const std::string hint = suggest(words[0], {"upload", "kernel", "download", "memory"});
-            if (hint.find("did you mean") != std::string::npos) title.reject("unknown column " + in_quotes(title.text) + hint);
+            if (hint.find("did you mean") != std::string::npos)
+                title.reject("unknown column " + in_quotes(title.text) + hint);
             notes.push_back(fmt::format("the column {} is not used", in_quotes(title.text)));
             return;
         }
@@ -94,23 +99,27 @@ private:
             else if (find_unit(words[at]) != nullptr)
                 column.unit = words[at];
             else if (words[at] != "time" && words[at] != "duration" && words[at] != "in")
-                title.reject(fmt::format("{} is not a unit; write a title like 'upload_us' or 'Upload (MiB)'", in_quotes(words[at])));
+                title.reject(fmt::format("{} is not a unit; write a title like 'upload_us' or 'Upload (MiB)'",
+                                         in_quotes(words[at])));
         }
         if (columns_.emplace(*role, column).second) return;
         if (role != Role::name)
-            title.reject(fmt::format("this column says the same as {}; keep one", in_quotes(csv_.header()[columns_[*role].place].text)));
+            title.reject(fmt::format("this column says the same as {}; keep one",
+                                     in_quotes(csv_.header()[columns_[*role].place].text)));
     }
 
     /// One file has one decimal mark. Beside commas as separators, "1,000" could be one or a thousand.
     std::string with_decimal_point(const Word& cell) {
         const std::size_t mark = cell.text.find_first_of(".,");
         if (mark == std::string::npos) return cell.text;
-        const std::size_t decimals = std::min(cell.text.find_first_not_of("0123456789", mark + 1), cell.text.size()) - mark - 1;
+        const std::size_t decimals =
+            std::min(cell.text.find_first_not_of("0123456789", mark + 1), cell.text.size()) - mark - 1;
         if (decimal_mark_ == 0) decimal_mark_ = cell.text[mark];
         if (cell.text.find_last_of(".,") != mark || decimal_mark_ != cell.text[mark] ||
             (decimal_mark_ == ',' && csv_.separator() != ';' && decimals == 3))
             cell.reject(fmt::format("{} is ambiguous; write numbers without thousands separators, and with one decimal "
-                                    "mark throughout", in_quotes(cell.text)));
+                                    "mark throughout",
+                                    in_quotes(cell.text)));
         return boost::replace_all_copy(cell.text, ",", ".");
     }
 

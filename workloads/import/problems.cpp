@@ -99,13 +99,13 @@ std::string to_yaml(const TaskGraph& graph) {
             buffers += fmt::format("  - {{name: {}, size: {:.0f}, temporary: true}}\n", name, bytes);
         }
     }
-    std::string text = fmt::format("machine: {{name: identical-processors, devices: {}, peers: {{channels: unlimited}}}}\n",
-                                   graph.processors);
+    std::string text = fmt::format(
+        "machine: {{name: identical-processors, devices: {}, peers: {{channels: unlimited}}}}\n", graph.processors);
     text += (buffers.empty() ? "" : "buffers:\n") + buffers + "ops:\n";
     for (const std::size_t task : file_order(graph))
         text += fmt::format("  - {{name: {}, time: {}us{}{}{}}}\n", literal_name(graph.tasks[task].name),
-                            graph.tasks[task].time, list("reads", lists[task].reads), list("writes", lists[task].writes),
-                            list("after", lists[task].after));
+                            graph.tasks[task].time, list("reads", lists[task].reads),
+                            list("writes", lists[task].writes), list("after", lists[task].after));
     return text;
 }
 
@@ -113,7 +113,8 @@ std::size_t choose_processors(std::optional<std::size_t> asked, std::optional<st
                               std::vector<std::string>& notes) {
     constexpr std::size_t usual = 4;
     if (!asked && !in_file)
-        notes.push_back(fmt::format("the file gives no number of processors, so {} are taken; --processors sets it", usual));
+        notes.push_back(
+            fmt::format("the file gives no number of processors, so {} are taken; --processors sets it", usual));
     return asked.value_or(in_file.value_or(usual));
 }
 

@@ -14,7 +14,8 @@ Imported stg(std::string_view text, const std::string& file, const ImportOptions
     auto next = words.begin();
     const auto take = [&]() -> const Word& {
         if (next == words.end())
-            words.back().reject("the file ends early; a count n is followed by n + 2 tasks, the entry and the exit included");
+            words.back().reject(
+                "the file ends early; a count n is followed by n + 2 tasks, the entry and the exit included");
         return *next++;
     };
 
@@ -27,13 +28,15 @@ Imported stg(std::string_view text, const std::string& file, const ImportOptions
             first.reject(fmt::format("expected task {}; check the count of predecessors on the line before", id));
         TaskGraph::Task task{fmt::format("t{}", id), take().number("a time")};
         for (std::size_t count = take().whole("the count of predecessors", 0, exit); count > 0; --count)
-            if (const std::size_t from = take().whole("a predecessor", 0, exit - 1); from > 0) task.inputs.push_back({from - 1});
+            if (const std::size_t from = take().whole("a predecessor", 0, exit - 1); from > 0)
+                task.inputs.push_back({from - 1});
         if (id > 0 && id < exit)
             graph.tasks.push_back(std::move(task));
         else if (task.time > 0)
             first.reject("the entry and the exit task must take no time");
     }
-    if (next != words.end()) next->reject(fmt::format("there is more here than the {} tasks that the file announces", exit - 1));
+    if (next != words.end())
+        next->reject(fmt::format("there is more here than the {} tasks that the file announces", exit - 1));
 
     Imported result;
     graph.processors = choose_processors(options.processors, std::nullopt, result.notes);

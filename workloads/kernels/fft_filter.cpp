@@ -51,15 +51,15 @@ void run_fft_filter(const Op& op, Views views) {
     const auto signals = grid_of<Sample>(views[0], length);
     const auto filtered = grid_of<Sample>(views[1], length);
     on_all_cores(signals.rows, 1 + 65536 / length, [&](std::size_t first, std::size_t end) {
-    std::vector<Sample> spectrum(length);
-    const LowPass low_pass(op, {spectrum.data(), 1, length, length});
-    Eigen::FFT<float> fft;
-    fft.SetFlag(Eigen::FFT<float>::Unscaled);
-    for (std::size_t row = first; row < end; ++row) {
-        fft.fwd(as_complex(spectrum.data()), as_complex(&signals(row, 0)), static_cast<Eigen::Index>(length));
-        sweep(low_pass);
-        fft.inv(as_complex(&filtered(row, 0)), as_complex(spectrum.data()), static_cast<Eigen::Index>(length));
-    }
+        std::vector<Sample> spectrum(length);
+        const LowPass low_pass(op, {spectrum.data(), 1, length, length});
+        Eigen::FFT<float> fft;
+        fft.SetFlag(Eigen::FFT<float>::Unscaled);
+        for (std::size_t row = first; row < end; ++row) {
+            fft.fwd(as_complex(spectrum.data()), as_complex(&signals(row, 0)), static_cast<Eigen::Index>(length));
+            sweep(low_pass);
+            fft.inv(as_complex(&filtered(row, 0)), as_complex(spectrum.data()), static_cast<Eigen::Index>(length));
+        }
     });
 }
 

@@ -4,7 +4,6 @@
 #include <dovetail/workloads/kernels/cores.hpp>
 
 #include <algorithm>
-
 #include <cstddef>
 #include <span>
 

@@ -2,9 +2,8 @@
 #include <dovetail/workloads/kernels/usage.hpp>
 #include <dovetail/workloads/kernels/word_count.hpp>
 
-#include <cstdint>
-
 #include <atomic>
+#include <cstdint>
 
 namespace dovetail::builtin {
 

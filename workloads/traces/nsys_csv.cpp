@@ -27,7 +27,8 @@ bool is_header(const CsvRow& row) {
 class Columns {
 public:
     Columns(const CsvRow& header, char separator) : decimal_comma_(separator == ';') {
-        for (std::size_t place = 0; place < header.size(); ++place) columns_[key_of(header[place])] = {place, &header[place]};
+        for (std::size_t place = 0; place < header.size(); ++place)
+            columns_[key_of(header[place])] = {place, &header[place]};
         for (const char* needed : {"name", "strm"})
             if (!columns_.contains(needed)) header[0].reject("the table has no column " + in_quotes(needed));
     }
@@ -71,7 +72,8 @@ void read_size(const Columns& columns, const CsvRow& row, Activity& copy) {
     // Sizes are rounded to a kilobyte, so the throughput says more about a small copy.
     const double rounded = columns.quantity(row, "bytes", "MB");
     const double moved = columns.quantity(row, "throughput", "MB/s") * copy.time.length();
-    copy.bytes = static_cast<Bytes>(std::min(1e18, std::round(rounded < 1e5 && std::abs(moved - rounded) <= 500 ? moved : rounded)));
+    copy.bytes = static_cast<Bytes>(
+        std::min(1e18, std::round(rounded < 1e5 && std::abs(moved - rounded) <= 500 ? moved : rounded)));
     copy.pageable = lower_case(columns.text(row, copy.kind == OpKind::h2d ? "srcmemkd" : "dstmemkd")) == "pageable";
 }
 
@@ -80,8 +82,9 @@ void read_size(const Columns& columns, const CsvRow& row, Activity& copy) {
 Trace read_nsys_csv(std::string_view text, const std::string& file) {
     importing::CsvReader csv(text, file, is_header);
     if (csv.header().empty())
-        throw InputError(file, {1, 1}, "found no 'Start' and 'Duration' columns; make the file with 'nsys stats --report "
-                                       "cuda_gpu_trace --format csv', or for a table of jobs use 'dovetail import jobs'");
+        throw InputError(file, {1, 1},
+                         "found no 'Start' and 'Duration' columns; make the file with 'nsys stats --report "
+                         "cuda_gpu_trace --format csv', or for a table of jobs use 'dovetail import jobs'");
     const Columns columns(csv.header(), csv.separator());
     Trace trace;
     for (CsvRow row = csv.next(); !row.empty(); row = csv.next()) {

@@ -16,7 +16,8 @@ public:
     class Row {
     public:
         explicit Row(sqlite3_stmt* statement) : statement_(statement) {
-            for (int at = 0; at < sqlite3_column_count(statement); ++at) columns_[sqlite3_column_name(statement, at)] = at;
+            for (int at = 0; at < sqlite3_column_count(statement); ++at)
+                columns_[sqlite3_column_name(statement, at)] = at;
         }
         std::int64_t number(std::string_view column) const {
             const auto found = columns_.find(column);
@@ -24,7 +25,8 @@ public:
         }
         std::string text(std::string_view column) const {
             const auto found = columns_.find(column);
-            const unsigned char* text = found == columns_.end() ? nullptr : sqlite3_column_text(statement_, found->second);
+            const unsigned char* text =
+                found == columns_.end() ? nullptr : sqlite3_column_text(statement_, found->second);
             return text == nullptr ? "" : reinterpret_cast<const char*>(text);
         }
 
@@ -42,14 +44,16 @@ public:
 
     void for_each(std::string_view table, const std::function<void(const Row&)>& visit) const {
         sqlite3_stmt* statement = nullptr;
-        int status = sqlite3_prepare_v2(handle_.get(), fmt::format("SELECT * FROM {}", table).c_str(), -1, &statement, nullptr);
+        int status =
+            sqlite3_prepare_v2(handle_.get(), fmt::format("SELECT * FROM {}", table).c_str(), -1, &statement, nullptr);
         if (status == SQLITE_ERROR) return;
         const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
         if (status == SQLITE_OK)
             for (const Row row(statement); (status = sqlite3_step(statement)) == SQLITE_ROW;) visit(row);
         if (status != SQLITE_DONE)
-            throw InputError(path_, {}, fmt::format("{}; it may be cut off, so make it again with 'nsys export --type sqlite'",
-                                                    sqlite3_errmsg(handle_.get())));
+            throw InputError(path_, {},
+                             fmt::format("{}; it may be cut off, so make it again with 'nsys export --type sqlite'",
+                                         sqlite3_errmsg(handle_.get())));
     }
 
 private:
@@ -71,7 +75,11 @@ Interval time_of(const Row& row) {
 }
 
 Activity activity_of(const Row& row, OpKind kind) {
-    return {kind, "", time_of(row), static_cast<std::uint32_t>(row.number("deviceId")), in_process(row, "streamId"),
+    return {kind,
+            "",
+            time_of(row),
+            static_cast<std::uint32_t>(row.number("deviceId")),
+            in_process(row, "streamId"),
             in_process(row, "correlationId")};
 }
 
@@ -120,10 +128,12 @@ Trace read_nsys_sqlite(const std::string& path) {
         });
     database.for_each("CUPTI_ACTIVITY_KIND_MEMCPY", [&](const Row& row) { trace.activities.push_back(copy_of(row)); });
     database.for_each("CUPTI_ACTIVITY_KIND_MEMSET", [&](const Row& row) {
-        trace.activities.emplace_back(activity_of(row, OpKind::memset)).bytes = std::max<std::int64_t>(row.number("bytes"), 0);
+        trace.activities.emplace_back(activity_of(row, OpKind::memset)).bytes =
+            std::max<std::int64_t>(row.number("bytes"), 0);
     });
     database.for_each("CUPTI_ACTIVITY_KIND_RUNTIME", [&](const Row& row) {
-        trace.calls.try_emplace(in_process(row, "correlationId"), Call{kind_of_call(strings[row.number("nameId")]), time_of(row)});
+        trace.calls.try_emplace(in_process(row, "correlationId"),
+                                Call{kind_of_call(strings[row.number("nameId")]), time_of(row)});
     });
     database.for_each("NVTX_EVENTS", [&](const Row& row) {
         const std::string name = row.text("textId").empty() ? row.text("text") : strings[row.number("textId")];

@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <numeric>
+#include <span>
 
 namespace dovetail::traces {
 
@@ -24,7 +26,8 @@ void sweep(const Activities& activities, const Wanted& wanted, const Visit& visi
         if (!wanted(activities[at])) continue;
         std::vector<std::size_t>& others = running[activities[at].device];
         std::erase_if(others, [&](std::size_t other) {
-            return activities[other].time.end <= activities[at].time.start || activities[other].stream == activities[at].stream;
+            return activities[other].time.end <= activities[at].time.start ||
+                   activities[other].stream == activities[at].stream;
         });
         visit(at, others);
         others.push_back(at);
@@ -36,8 +39,10 @@ std::vector<Micros> opposed_times(const Activities& activities) {
     sweep(activities, std::mem_fn(&Activity::is_copy), [&](std::size_t at, const std::vector<std::size_t>& others) {
         for (const std::size_t other : others) {
             if (activities[other].kind == activities[at].kind) continue;
-            const Micros both = std::min(activities[at].time.end, activities[other].time.end) - activities[at].time.start;
-            for (const std::size_t copy : {at, other}) opposed[copy] = std::min(opposed[copy] + both, activities[copy].time.length());
+            const Micros both =
+                std::min(activities[at].time.end, activities[other].time.end) - activities[at].time.start;
+            for (const std::size_t copy : {at, other})
+                opposed[copy] = std::min(opposed[copy] + both, activities[copy].time.length());
         }
     });
     return opposed;
@@ -50,13 +55,15 @@ std::vector<double> find_shares(const Trace& trace) {
     for (const Activity& activity : trace.activities)
         shares.push_back(activity.blocks > 0 ? std::min(1.0, activity.blocks / multiprocessors) : 1);
     std::vector<double> crowding(shares.size(), 1);
-    sweep(trace.activities, std::not_fn(&Activity::is_copy), [&](std::size_t at, const std::vector<std::size_t>& others) {
-        double total = shares[at];
-        for (const std::size_t other : others) total += shares[other];
-        crowding[at] = std::max(crowding[at], total);
-        for (const std::size_t other : others) crowding[other] = std::max(crowding[other], total);
-    });
-    for (std::size_t at = 0; at < shares.size(); ++at) shares[at] = std::max(1.0, std::floor(1000 * shares[at] / crowding[at])) / 1000;
+    sweep(trace.activities, std::not_fn(&Activity::is_copy),
+          [&](std::size_t at, const std::vector<std::size_t>& others) {
+              double total = shares[at];
+              for (const std::size_t other : others) total += shares[other];
+              crowding[at] = std::max(crowding[at], total);
+              for (const std::size_t other : others) crowding[other] = std::max(crowding[other], total);
+          });
+    for (std::size_t at = 0; at < shares.size(); ++at)
+        shares[at] = std::max(1.0, std::floor(1000 * shares[at] / crowding[at])) / 1000;
     return shares;
 }
 
@@ -67,7 +74,8 @@ struct Total {
     double count = 0;
 
     void add(const Activity& copy, Micros opposed_time) {
-        *this = {bytes + static_cast<double>(copy.bytes.value_or(0)), time + copy.time.length(), opposed + opposed_time, count + 1};
+        *this = {bytes + static_cast<double>(copy.bytes.value_or(0)), time + copy.time.length(), opposed + opposed_time,
+                 count + 1};
     }
 };
 
@@ -86,13 +94,15 @@ bool fit_link(Link& link, OpKind kind, const Activities& activities, const std::
     }
     if (small.count > 0) link.latency = std::min(link.latency, small.time / small.count);
     const Total& basis = alone.count > 0 ? alone : large;
-    if (basis.time > 0) link.bandwidth = basis.bytes / std::max(basis.time - basis.count * link.latency, basis.time / 2);
+    if (basis.time > 0)
+        link.bandwidth = basis.bytes / std::max(basis.time - basis.count * link.latency, basis.time / 2);
     if (large.opposed > 0) {
         const Micros lost = large.time - large.count * link.latency - large.bytes / link.bandwidth;
         link.duplex = std::clamp(1 - lost / large.opposed, 0.3, 1.0);
     }
     for (const auto& [power, total] : pageable)
-        link.pageable.push_back({std::max<Bytes>(static_cast<Bytes>(total.bytes / total.count), power == 0 ? 1 : 2), total.time / total.count});
+        link.pageable.push_back({std::max<Bytes>(static_cast<Bytes>(total.bytes / total.count), power == 0 ? 1 : 2),
+                                 total.time / total.count});
     link.pageable.erase(std::ranges::unique(link.pageable, {}, &CurvePoint::size).begin(), link.pageable.end());
     return basis.time > 0;
 }
@@ -113,10 +123,16 @@ Overheads fit_overheads(const Trace& trace) {
         if (gap > back_to_back || (activity.is_copy() && before->kind == activity.kind)) continue;
         (activity.is_copy() || before->is_copy() ? hand_overs : gaps).push_back(gap);
     }
-    const auto median = [](const std::vector<Micros>& times, Micros otherwise) { return times.empty() ? otherwise : quantile(times, 0.5); };
+    const auto median = [](const std::vector<Micros>& times, Micros otherwise) {
+        return times.empty() ? otherwise : quantile(times, 0.5);
+    };
     // The quickest calls are the fixed cost. All that the host takes beyond it becomes host ops.
     const Micros call = calls.empty() || has_graphs ? 0 : std::min(quantile(calls, 0.05), 10.0);
-    return {.kernel_call = call, .copy_call = call, .start = 1, .hand_over = median(hand_overs, 4), .kernel_gap = median(gaps, 1)};
+    return {.kernel_call = call,
+            .copy_call = call,
+            .start = 1,
+            .hand_over = median(hand_overs, 4),
+            .kernel_gap = median(gaps, 1)};
 }
 
 } // namespace
@@ -137,9 +153,11 @@ Profile fit_profile(const Trace& trace, std::size_t devices) {
         const Step direction{.kind = kind};
         const Link& known = *usual.find_link(direction.from(), direction.to());
         Link fitted{.bandwidth = known.bandwidth, .latency = known.latency};
-        if (!fit_link(fitted, kind, trace.activities, opposed) && std::ranges::count(trace.activities, kind, &Activity::kind) > 0)
-            profile.notes.push_back(fmt::format("the trace has no large pinned {}, so an H100's {:.0f} GB/s is taken for them",
-                                                kind == OpKind::h2d ? "uploads" : "downloads", fitted.bandwidth / 1e3));
+        if (!fit_link(fitted, kind, trace.activities, opposed) &&
+            std::ranges::count(trace.activities, kind, &Activity::kind) > 0)
+            profile.notes.push_back(
+                fmt::format("the trace has no large pinned {}, so an H100's {:.0f} GB/s is taken for them",
+                            kind == OpKind::h2d ? "uploads" : "downloads", fitted.bandwidth / 1e3));
         for (Link& link : machine.links) {
             if ((kind == OpKind::h2d) != (link.from == host_device)) continue;
             std::tie(fitted.from, fitted.to) = std::pair{link.from, link.to};
@@ -147,8 +165,10 @@ Profile fit_profile(const Trace& trace, std::size_t devices) {
         }
         for (std::size_t at = 0; at < opposed.size(); ++at)
             if (const Activity& copy = trace.activities[at]; copy.kind == kind)
-                profile.copy_times[at] = (1 - fitted.duplex) * opposed[at] +
-                    copy_time(fitted, copy.bytes.value_or(0), copy.pageable ? HostMemory::pageable : HostMemory::pinned, Route::direct);
+                profile.copy_times[at] =
+                    (1 - fitted.duplex) * opposed[at] +
+                    copy_time(fitted, copy.bytes.value_or(0), copy.pageable ? HostMemory::pageable : HostMemory::pinned,
+                              Route::direct);
     }
     return profile;
 }

@@ -1,7 +1,9 @@
 #include <dovetail/workloads/traces/program.hpp>
 
 #include <algorithm>
+#include <array>
 #include <limits>
+#include <map>
 #include <numeric>
 
 namespace dovetail::traces {
@@ -38,13 +40,16 @@ std::vector<Issue> issue_order(const Trace& trace) {
     for (const auto& [correlation, call] : trace.calls) {
         const auto wait = trace.waits.find(correlation);
         const bool is_known = wait != trace.waits.end() && trace.calls.contains(wait->second.record);
-        if (call.kind != CallKind::other) issues.push_back({call.time.start, none, &call, is_known ? &wait->second : nullptr});
+        if (call.kind != CallKind::other)
+            issues.push_back({call.time.start, none, &call, is_known ? &wait->second : nullptr});
     }
     std::ranges::stable_sort(issues, {}, &Issue::time);
     Issue later;
     for (auto issue = issues.rbegin(); issue != issues.rend(); ++issue) {
         issue->next_issue = later.next_issue;
-        if (issue->activity != none) later = {.next_start = std::min(later.next_start, trace.activities[issue->activity].time.start), .next_issue = issue->time};
+        if (issue->activity != none)
+            later = {.next_start = std::min(later.next_start, trace.activities[issue->activity].time.start),
+                     .next_issue = issue->time};
         issue->next_start = later.next_start;
     }
     return issues;
@@ -54,15 +59,20 @@ class Reconstruction {
 public:
     Reconstruction(const Trace& trace, const Overheads& overheads)
         : trace_(trace), overheads_(overheads),
-          shows_waits_(std::ranges::any_of(trace.calls, [](const auto& call) { return call.second.kind != CallKind::other; })),
+          shows_waits_(
+              std::ranges::any_of(trace.calls, [](const auto& call) { return call.second.kind != CallKind::other; })),
           clock_(trace.activities.front().time.start - overheads.kernel_call - overheads.start) {}
 
     std::vector<Statement> run() && {
         for (const Issue& issue : issue_order(trace_)) {
-            if (issue.activity != none) add_op(issue);
-            else if (issue.next_issue == never) break;
-            else if (issue.call->kind == CallKind::sync) add_sync(issue);
-            else add_wait(issue);
+            if (issue.activity != none)
+                add_op(issue);
+            else if (issue.next_issue == never)
+                break;
+            else if (issue.call->kind == CallKind::sync)
+                add_sync(issue);
+            else
+                add_wait(issue);
         }
         return std::move(program_);
     }
@@ -96,7 +106,9 @@ private:
     void follow(Chain& chain, Statement& statement, std::size_t earlier) const {
         if (earlier == none) return;
         const Statement& other = program_[earlier];
-        const std::size_t other_chain = runs_on_host_thread(other.kind) ? none : 2 * std::size_t{other.stream} + (other.kind == OpKind::h2d ? 1 : 0);
+        const std::size_t other_chain = runs_on_host_thread(other.kind)
+                                            ? none
+                                            : 2 * std::size_t{other.stream} + (other.kind == OpKind::h2d ? 1 : 0);
         const auto [followed, is_new] = chain.followed.try_emplace(other_chain, earlier);
         if (!is_new && followed->second >= earlier) return;
         followed->second = earlier;
@@ -108,7 +120,8 @@ private:
         std::vector<std::size_t> found;
         for (const auto& [id, stream] : streams_)
             for (const std::vector<std::size_t>& ops : stream.ops) {
-                const auto later = std::ranges::upper_bound(ops, time, {}, [&](std::size_t op) { return program_[op].time.end; });
+                const auto later =
+                    std::ranges::upper_bound(ops, time, {}, [&](std::size_t op) { return program_[op].time.end; });
                 if (later != ops.begin()) found.push_back(*std::prev(later));
             }
         return found;
@@ -153,9 +166,11 @@ private:
         for (const auto& [id, other] : streams_) {
             if (id.second != issue.wait->awaited_stream || id.second == issue.wait->stream) continue;
             for (const std::vector<std::size_t>& ops : other.ops) {
-                const auto later = std::ranges::upper_bound(ops, recorded, {}, [&](std::size_t op) { return issued_[op]; });
+                const auto later =
+                    std::ranges::upper_bound(ops, recorded, {}, [&](std::size_t op) { return issued_[op]; });
                 if (later == ops.begin()) continue;
-                for (Chain& chain : stream_of(issue.wait->device, issue.wait->stream).chains) chain.awaited.push_back(*std::prev(later));
+                for (Chain& chain : stream_of(issue.wait->device, issue.wait->stream).chains)
+                    chain.awaited.push_back(*std::prev(later));
             }
         }
     }
@@ -169,7 +184,8 @@ private:
             return;
         }
         const Micros issued = issue.next_start - overheads_.kernel_call - overheads_.start;
-        if (issue.next_start == activity.time.start && last != none && program_[last].time.end > clock_) wait_for({last});
+        if (issue.next_start == activity.time.start && last != none && program_[last].time.end > clock_)
+            wait_for({last});
         work_until(issued);
     }
 
@@ -189,9 +205,11 @@ private:
                 for (const std::size_t op : ended_by(activity.time.start)) follow(chain, statement, op);
         }
 
-        if (issue.call != nullptr) work_until(std::min(issue.time, issue.next_start - overheads_.kernel_call - overheads_.start));
+        if (issue.call != nullptr)
+            work_until(std::min(issue.time, issue.next_start - overheads_.kernel_call - overheads_.start));
         Micros ready = std::max(clock_ + overheads_.kernel_call + overheads_.start, stream.end + overheads_.hand_over);
-        for (const std::size_t op : statement.after) ready = std::max(ready, program_[op].time.end + overheads_.hand_over);
+        for (const std::size_t op : statement.after)
+            ready = std::max(ready, program_[op].time.end + overheads_.hand_over);
         if (activity.time.start - ready > resolution) explain_delay(issue, chain, statement);
         follow(chain, statement, host_.last);
 
@@ -206,7 +224,8 @@ private:
         if (copy.pageable && copy.bytes) {
             clock_ = std::max(clock_, copy.time.end);
             if (copy.kind == OpKind::d2h) host_.awaited.push_back(statement);
-        } else if (issue.call != nullptr && issue.call->time.end >= copy.time.end && issue.next_issue >= copy.time.end && issue.next_issue != never) {
+        } else if (issue.call != nullptr && issue.call->time.end >= copy.time.end &&
+                   issue.next_issue >= copy.time.end && issue.next_issue != never) {
             wait_for({statement});
         }
     }

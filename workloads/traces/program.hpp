@@ -14,7 +14,8 @@ struct Statement {
     std::vector<std::size_t> after; ///< earlier statements
 };
 
-/// Works out the host's time and the dependencies, by the rules in docs/traces.md. The activities are in order of start.
+/// Works out the host's time and the dependencies, by the rules in docs/traces.md. The activities are in order of
+/// start.
 std::vector<Statement> reconstruct(const Trace& trace, const Overheads& overheads);
 
 } // namespace dovetail::traces

@@ -20,8 +20,10 @@ void keep_range(Trace& trace, const std::string& file, const std::string& name) 
         names.insert(range.name);
     }
     if (ranges.empty())
-        throw InputError(file, {}, fmt::format("there is no range named {}{}", in_quotes(name),
-                                               names.empty() ? "; the trace has no named ranges" : suggest(name, {names.begin(), names.end()})));
+        throw InputError(file, {},
+                         fmt::format("there is no range named {}{}", in_quotes(name),
+                                     names.empty() ? "; the trace has no named ranges"
+                                                   : suggest(name, {names.begin(), names.end()})));
     std::ranges::sort(ranges, {}, &Interval::start);
     for (std::size_t at = 1; at < ranges.size(); ++at) ranges[at].end = std::max(ranges[at].end, ranges[at - 1].end);
     std::erase_if(trace.activities, [&](const Activity& activity) {
@@ -37,8 +39,9 @@ void keep_range(Trace& trace, const std::string& file, const std::string& name) 
 void select(Trace& trace, const std::string& file, const ImportOptions& options) {
     std::vector<Activity>& activities = trace.activities;
     if (activities.empty())
-        throw InputError(file, {}, "the trace has no GPU activity; record it with ProfilerActivity.CUDA, or with "
-                                   "'nsys profile --trace=cuda'");
+        throw InputError(file, {},
+                         "the trace has no GPU activity; record it with ProfilerActivity.CUDA, or with "
+                         "'nsys profile --trace=cuda'");
     trace.calls.erase(no_correlation);
     std::ranges::stable_sort(activities, {}, [](const Activity& activity) { return activity.time.start; });
     const Micros origin = activities.front().time.start;
@@ -49,7 +52,8 @@ void select(Trace& trace, const std::string& file, const ImportOptions& options)
         if (!(activity.time.end - origin < limits::time) || activity.bytes > limits::size)
             throw InputError(file, {}, "the trace holds an impossible time or size, so it is damaged; record it again");
     }
-    if (devices.size() > limits::devices) throw InputError(file, {}, "the trace has too many devices, so it is damaged");
+    if (devices.size() > limits::devices)
+        throw InputError(file, {}, "the trace has too many devices, so it is damaged");
 
     if (!options.range.empty()) keep_range(trace, file, options.range);
     std::erase_if(activities, [&](const Activity& activity) {
@@ -58,8 +62,9 @@ void select(Trace& trace, const std::string& file, const ImportOptions& options)
                options.device.value_or(activity.device) != activity.device;
     });
     if (activities.empty())
-        throw InputError(file, {}, fmt::format("no GPU op is in the selection; the trace's ops start within {}, on device {}",
-                                               format_time(last), fmt::join(devices, " and ")));
+        throw InputError(file, {},
+                         fmt::format("no GPU op is in the selection; the trace's ops start within {}, on device {}",
+                                     format_time(last), fmt::join(devices, " and ")));
 }
 
 } // namespace dovetail::traces

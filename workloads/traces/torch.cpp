@@ -74,11 +74,16 @@ public:
         if (section_ == Section::devices && key_ == "name") trace.gpu = value;
         if (section_ != Section::events) return true;
         const bool in_event = depth_ == event_depth_;
-        if (in_event && key_ == "ph") event_.phase = value;
-        else if (in_event && key_ == "cat") event_.category = lower_case(value);
-        else if (in_event && key_ == "name") event_.name = value;
-        else if (key_ == "kind") event_.kind = value;
-        else if (const auto parsed = importing::parse_number(value)) number(*parsed);
+        if (in_event && key_ == "ph")
+            event_.phase = value;
+        else if (in_event && key_ == "cat")
+            event_.category = lower_case(value);
+        else if (in_event && key_ == "name")
+            event_.name = value;
+        else if (key_ == "kind")
+            event_.kind = value;
+        else if (const auto parsed = importing::parse_number(value))
+            number(*parsed);
         return true;
     }
 
@@ -111,13 +116,15 @@ public:
         return true;
     }
 
-    bool parse_error(std::size_t position, const std::string& /*token*/, const nlohmann::json::exception& error) override {
+    bool parse_error(std::size_t position, const std::string& /*token*/,
+                     const nlohmann::json::exception& error) override {
         const bool cut_off = std::string_view(error.what()).find("end of input") != std::string_view::npos ||
                              std::string_view(error.what()).find("missing closing quote") != std::string_view::npos;
         throw InputError(path_, {},
                          cut_off ? "the trace is cut off; let the profiler finish writing, and copy the whole file"
                                  : fmt::format("this is not valid JSON at byte {}; give a file from torch.profiler's "
-                                               "export_chrome_trace, or name a workload's file .yaml", position));
+                                               "export_chrome_trace, or name a workload's file .yaml",
+                                               position));
     }
 
 private:
@@ -128,18 +135,30 @@ private:
         if (section_ == Section::devices && key_ == "numSms") trace.multiprocessors = value;
         if (section_ != Section::events) return true;
         if (depth_ == event_depth_) {
-            if (key_ == "ts") event_.start = exact;
-            else if (key_ == "dur") event_.duration = value;
-            else if (key_ == "pid") event_.pid = value;
-            else if (key_ == "tid") event_.tid = value;
-        } else if (key_ == "device") event_.device = value;
-        else if (key_ == "stream") event_.stream = value;
-        else if (key_ == "bytes") event_.bytes = value;
-        else if (key_ == "correlation") event_.correlation = value;
-        else if (key_ == "grid") event_.blocks = std::max(event_.blocks, 1.0) * value;
-        else if (key_ == "blocks per SM") event_.blocks_per_multiprocessor = value;
-        else if (key_ == "wait_on_stream") event_.awaited_stream = value;
-        else if (key_ == "wait_on_cuda_event_record_corr_id") event_.record = value;
+            if (key_ == "ts")
+                event_.start = exact;
+            else if (key_ == "dur")
+                event_.duration = value;
+            else if (key_ == "pid")
+                event_.pid = value;
+            else if (key_ == "tid")
+                event_.tid = value;
+        } else if (key_ == "device")
+            event_.device = value;
+        else if (key_ == "stream")
+            event_.stream = value;
+        else if (key_ == "bytes")
+            event_.bytes = value;
+        else if (key_ == "correlation")
+            event_.correlation = value;
+        else if (key_ == "grid")
+            event_.blocks = std::max(event_.blocks, 1.0) * value;
+        else if (key_ == "blocks per SM")
+            event_.blocks_per_multiprocessor = value;
+        else if (key_ == "wait_on_stream")
+            event_.awaited_stream = value;
+        else if (key_ == "wait_on_cuda_event_record_corr_id")
+            event_.record = value;
         return true;
     }
 
@@ -161,7 +180,15 @@ private:
             if (event.name == "Stream Wait Event" && event.awaited_stream >= 0)
                 trace.waits[correlation] = {device, stream, id_of(*event.awaited_stream), id_of(event.record)};
         } else if (category == "kernel") {
-            trace.activities.push_back({OpKind::kernel, short_kernel_name(event.name), time, device, stream, correlation, {}, false, event.blocks});
+            trace.activities.push_back({OpKind::kernel,
+                                        short_kernel_name(event.name),
+                                        time,
+                                        device,
+                                        stream,
+                                        correlation,
+                                        {},
+                                        false,
+                                        event.blocks});
             if (trace.multiprocessors == 0 && event.blocks_per_multiprocessor > 0)
                 trace.multiprocessors = std::round(event.blocks / event.blocks_per_multiprocessor);
         } else if (category.ends_with("memcpy") || category.ends_with("memset")) {
@@ -189,8 +216,9 @@ Trace read_torch(const std::string& path) {
     TorchReader reader(path);
     nlohmann::json::sax_parse(stream, &reader);
     if (!reader.saw_events)
-        throw InputError(path, {}, "there are no 'traceEvents' here; give a file from torch.profiler's "
-                                   "export_chrome_trace, or name a workload's file .yaml");
+        throw InputError(path, {},
+                         "there are no 'traceEvents' here; give a file from torch.profiler's "
+                         "export_chrome_trace, or name a workload's file .yaml");
     return std::move(reader.trace);
 }
 

@@ -1,3 +1,4 @@
+#include <dovetail/model/plan.hpp>
 #include <dovetail/workloads/import/problems.hpp>
 #include <dovetail/workloads/load.hpp>
 #include <dovetail/workloads/traces/profile.hpp>
@@ -9,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace dovetail::traces {
@@ -41,11 +43,13 @@ class OpWriter {
 public:
     OpWriter(const Trace& trace, const Profile& profile, Micros span)
         : trace_(trace), profile_(profile), span_(span),
-          origin_(trace.activities.front().time.start - profile.machine.streams.kernel_call - profile.machine.streams.start) {}
+          origin_(trace.activities.front().time.start - profile.machine.streams.kernel_call -
+                  profile.machine.streams.start) {}
 
     std::string line(const Statement& statement) {
         const bool is_kernel = statement.kind == OpKind::kernel;
-        const std::string base = is_kernel ? trace_.activities[statement.activity].name : std::string(name_of(statement.kind));
+        const std::string base =
+            is_kernel ? trace_.activities[statement.activity].name : std::string(name_of(statement.kind));
         names_.push_back(importing::literal_name(fmt::format("{}.{}", base, ++counts_[base])));
         std::string after;
         for (const std::size_t earlier : statement.after) after += (after.empty() ? "" : ", ") + names_[earlier];
@@ -64,8 +68,10 @@ private:
         const Activity& activity = trace_.activities[statement.activity];
         std::string text = activity.is_copy() ? copy_keys(statement, time) : "time: " + time;
         if (activity.kind == OpKind::d2d || activity.kind == OpKind::memset)
-            text = fmt::format("{}: {}, {}", name_of(activity.kind), std::max<Bytes>(activity.bytes.value_or(1), 1), text);
-        if (const double share = profile_.shares[statement.activity]; share < 1 && !activity.is_copy()) text += fmt::format(", share: {}", share);
+            text =
+                fmt::format("{}: {}, {}", name_of(activity.kind), std::max<Bytes>(activity.bytes.value_or(1), 1), text);
+        if (const double share = profile_.shares[statement.activity]; share < 1 && !activity.is_copy())
+            text += fmt::format(", share: {}", share);
         if (profile_.machine.devices.size() > 2) text += fmt::format(", device: gpu{}", activity.device);
         return text + fmt::format(", stream: {}", statement.stream);
     }
@@ -74,10 +80,12 @@ private:
     std::string copy_keys(const Statement& statement, const std::string& time) const {
         const Activity& copy = trace_.activities[statement.activity];
         const Step direction{.kind = copy.kind};
-        const double moved = copy.time.length() * profile_.machine.find_link(direction.from(), direction.to())->bandwidth;
+        const double moved =
+            copy.time.length() * profile_.machine.find_link(direction.from(), direction.to())->bandwidth;
         const Micros miss = std::abs(profile_.copy_times[statement.activity] - copy.time.length());
         const bool keeps_time = !copy.bytes || (miss > 0.1 * copy.time.length() && miss > 0.002 * span_);
-        return fmt::format("{}: {}{}{}", name_of(copy.kind), std::max<Bytes>(copy.bytes.value_or(static_cast<Bytes>(moved)), 1),
+        return fmt::format("{}: {}{}{}", name_of(copy.kind),
+                           std::max<Bytes>(copy.bytes.value_or(static_cast<Bytes>(moved)), 1),
                            copy.pageable ? ", memory: pageable" : "",
                            !keeps_time ? "" : ", time: " + time + (copy.pageable ? "" : " / link"));
     }
@@ -96,25 +104,28 @@ Imported to_workload(Trace trace, const std::string& file, const ImportOptions& 
     select(trace, file, options);
     const Profile profile = fit_profile(trace, number_devices_densely(trace));
     const std::vector<Activity>& activities = trace.activities;
-    const Micros span = std::ranges::max(activities, {}, [](const Activity& op) { return op.time.end; }).time.end - activities.front().time.start;
+    const Micros span = std::ranges::max(activities, {}, [](const Activity& op) { return op.time.end; }).time.end -
+                        activities.front().time.start;
     const auto count = [&](OpKind kind) { return std::ranges::count(activities, kind, &Activity::kind); };
 
     Imported result{.notes = profile.notes};
     if (std::ranges::any_of(activities, [](const Activity& op) { return op.is_copy() && !op.bytes; }))
         result.notes.emplace_back("the trace gives no sizes for some copies, so those are estimated from their times");
-    result.yaml = importing::heading(importing::name_of_file(file),
-                                     fmt::format("A trace of {} kernels, {} uploads and {} downloads over {:.3f} ms",
-                                                 count(OpKind::kernel), count(OpKind::h2d), count(OpKind::d2h), span / 1000));
+    result.yaml =
+        importing::heading(importing::name_of_file(file),
+                           fmt::format("A trace of {} kernels, {} uploads and {} downloads over {:.3f} ms",
+                                       count(OpKind::kernel), count(OpKind::h2d), count(OpKind::d2h), span / 1000));
     result.yaml += "assumes:\n";
     for (const char* assumption : assumptions) result.yaml += fmt::format("  - {}\n", yaml::scalar(assumption));
     for (std::string note : result.notes) {
         note[0] = 'T';
         result.yaml += fmt::format("  - {}\n", yaml::scalar(note + "."));
     }
-    result.yaml += machine_section(profile.machine) +
-                   "# A trace does not say which bytes an op touches, so each `after` is inferred. Edit those you know better.\nops:\n";
+    result.yaml += machine_section(profile.machine) + "# A trace does not say which bytes an op touches, so each "
+                                                      "`after` is inferred. Edit those you know better.\nops:\n";
     OpWriter writer(trace, profile, span);
-    for (const Statement& statement : reconstruct(trace, profile.machine.streams)) result.yaml += writer.line(statement);
+    for (const Statement& statement : reconstruct(trace, profile.machine.streams))
+        result.yaml += writer.line(statement);
     return result;
 }
 

@@ -13,8 +13,8 @@ struct StfSettings {
     std::vector<OpId> order; ///< empty: the file's
 };
 
-/// Submits a workload's kernels to CUDASTF, each distinct region as one logical datum. Regions must be contiguous and must not overlap.
-/// The time runs from the first task until the results are in host memory.
+/// Submits a workload's kernels to CUDASTF, each distinct region as one logical datum. Regions must be contiguous and
+/// must not overlap. The time runs from the first task until the results are in host memory.
 Trial cudastf_trial(const Workload& workload, const KernelLibrary& kernels, const HostBuffers& host,
                     const StfSettings& settings);
 

@@ -36,8 +36,8 @@ Race::Race(Rig& rig, Workload workload)
 const Race::Entrant& Race::enter(std::string label, const ScheduleOptions& options) {
     Entrant& entrant = entrants_.emplace_back(Entrant{std::move(label), schedule(workload_, rig_.machine, options)});
     if (!entrant.schedule->findings.empty()) throw std::runtime_error(entrant.schedule->findings.front().message);
-    entrant.execution =
-        rig_.backend->prepare(*entrant.schedule->workload, rig_.machine, entrant.schedule->plan, rig_.kernels, buffers());
+    entrant.execution = rig_.backend->prepare(*entrant.schedule->workload, rig_.machine, entrant.schedule->plan,
+                                              rig_.kernels, buffers());
     entrant.trial = [&execution = *entrant.execution] {
         execution.load();
         return execution.run();

@@ -13,7 +13,8 @@ __global__ void spin(const float* in, unsigned in_count, float* out, unsigned ou
     const unsigned first = blockIdx.x * threads + threadIdx.x;
     float value = in[first % in_count];
     for (int round = 0; round < iterations; ++round) value = fmaf(value, 0.999F, 0.001F);
-    for (unsigned at = first; at < out_count; at += blocks * threads) out[at] = in[in_count - 1 - at % in_count] + value;
+    for (unsigned at = first; at < out_count; at += blocks * threads)
+        out[at] = in[in_count - 1 - at % in_count] + value;
 }
 
 unsigned count(const View& view) {
