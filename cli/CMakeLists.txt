@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp study/*.cpp)
 add_executable(dovetail ${sources})
 target_link_libraries(dovetail PRIVATE dovetail::dovetail CLI11::CLI11 fmt::fmt Threads::Threads)
 set_source_files_properties(parse.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 is slow to optimise, and runs once

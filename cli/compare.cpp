@@ -15,6 +15,8 @@ namespace dovetail::cli {
 namespace {
 
 constexpr Option run_option{"--run", "", "measure each plan too"};
+constexpr Option placements_option{"--placements", "", "compare the CPU alone, the GPU alone and both together"};
+constexpr Option kinds_option{"--memory-kinds", "KIND,...", "compare these of pinned, pageable, mapped and managed"};
 constexpr Option schedulers_option{scheduler_option.names, "NAME,...", "those to compare; the default is all"};
 constexpr Option limits_option{memory_limit_option.names, "SIZE,...",
                                "one limit, a list, or LOW..HIGH for LOW, twice that, and so on up to HIGH"};
@@ -39,9 +41,23 @@ std::vector<std::string> default_schedulers(const Workload& workload, bool sweep
     // `auto` goes first, so that it wins ties and is there if the comparison is interrupted.
     std::vector<std::string> schedulers{"auto"};
     for (const SchedulerInfo& info : list_schedulers())
-        if (info.name != "auto" && (info.name != "as-written" || workload.has_streams()))
+        if (info.name != "auto" && info.name != "on-demand" && info.name != "permutation" && (info.name != "as-written" || workload.has_streams()))
             schedulers.emplace_back(info.name);
     return schedulers;
+}
+
+std::vector<std::optional<HostMemory>> memory_kinds(const Arguments& arguments) {
+    if (!arguments.has(kinds_option)) return {std::nullopt};
+    std::vector<std::string> names;
+    for (const HostMemory kind : {HostMemory::pinned, HostMemory::pageable, HostMemory::mapped, HostMemory::managed})
+        names.emplace_back(name_of(kind));
+    std::vector<std::optional<HostMemory>> kinds;
+    for (const std::string& name : split(arguments.text(kinds_option), ',')) {
+        const auto found = std::ranges::find(names, name);
+        if (found == names.end()) throw InputError("--memory-kinds: unknown kind '" + name + "'" + suggest(name, names));
+        kinds.emplace_back(static_cast<HostMemory>(found - names.begin()));
+    }
+    return kinds;
 }
 
 void add_limits(std::string_view range, std::set<Bytes>& limits) {
@@ -69,17 +85,19 @@ std::set<Bytes> memory_limits(const Arguments& arguments) {
     return limits;
 }
 
-Result plan_or_refusal(const Session& session, const std::string& scheduler, Bytes limit) {
+Result plan_or_refusal(Session& session, const std::string& scheduler, Bytes limit, std::optional<HostMemory> kind) {
     try {
-        return session.plan(scheduler, limit);
+        return session.plan(scheduler, limit, kind);
     } catch (const InputError& error) {
-        return {.scheduler = scheduler, .memory_limit = limit, .refusal = error.what()};
+        return {.scheduler = scheduler, .memory_limit = limit, .host_memory = kind, .refusal = error.what()};
     }
 }
 
 /// A scheduler that was asked for by name must give a plan under some limit, and so must one of the others.
-void plan_all(Session& session, const std::vector<std::string>& schedulers, const std::set<Bytes>& limits, bool named) {
+void plan_all(Session& session, const std::vector<std::string>& schedulers, const std::set<Bytes>& limits,
+              std::optional<HostMemory> kind, bool named) {
     const std::vector<Result>& results = session.report().results;
+    const std::size_t earlier = results.size();
     const auto require_plan_among_last = [&](std::size_t count) {
         const auto last = std::span(results).last(count);
         if (std::ranges::none_of(last, &std::string::empty, &Result::refusal))
@@ -87,8 +105,8 @@ void plan_all(Session& session, const std::vector<std::string>& schedulers, cons
     };
     for (const std::string& scheduler : schedulers) {
         for (const Bytes limit : limits) {
-            show_progress("planning with " + scheduler, results.size(), schedulers.size() * limits.size());
-            session.add(plan_or_refusal(session, scheduler, limit));
+            show_progress("planning with " + scheduler, results.size() - earlier, schedulers.size() * limits.size());
+            session.add(plan_or_refusal(session, scheduler, limit, kind));
         }
         if (named) require_plan_among_last(limits.size());
     }
@@ -97,14 +115,27 @@ void plan_all(Session& session, const std::vector<std::string>& schedulers, cons
 
 Status compare(const Arguments& arguments) {
     const std::vector<std::string> named = named_schedulers(arguments);
+    const std::vector<std::optional<HostMemory>> kinds = memory_kinds(arguments);
     const std::set<Bytes> wanted = memory_limits(arguments);
     Session session(arguments, arguments.has(run_option) ? Session::Purpose::measure : Session::Purpose::predict);
     std::set<Bytes> limits;
     for (const Bytes limit : wanted) limits.insert(session.usable(limit));
-    session.compare();
+    const bool compares_ways = arguments.has(placements_option) || arguments.has(kinds_option);
+    session.compare(compares_ways);
     return session.finish([&] {
-        plan_all(session, named.empty() ? default_schedulers(session.workload(), limits.size() > 1) : named, limits,
-                 !named.empty());
+        for (const std::optional<HostMemory> kind : kinds) {
+            const Workload& workload = session.workload(kind);
+            std::vector<std::string> schedulers = named;
+            if (arguments.has(placements_option))
+                schedulers.insert(schedulers.end(), {"auto", "auto:gpu=0", "auto:cpu=1"});
+            if (schedulers.empty()) {
+                schedulers = compares_ways ? std::vector<std::string>{"auto"}
+                                           : default_schedulers(workload, limits.size() > 1);
+                if (std::ranges::count(workload.buffers, HostMemory::managed, &Buffer::memory) > 0)
+                    schedulers.emplace_back("on-demand");
+            }
+            plan_all(session, schedulers, limits, kind, !named.empty());
+        }
         if (!arguments.has(plan_option)) return;
         Result saved = session.saved_plan(*limits.rbegin());
         saved.scheduler = arguments.text(plan_option);
@@ -120,7 +151,7 @@ Command compare_command() {
     for (Option& option : options)
         for (const Option& several : {schedulers_option, limits_option})
             if (option.names == several.names) option = several;
-    options.insert(options.begin() + 1, run_option);
+    options.insert(options.begin() + 1, {run_option, placements_option, kinds_option});
     return {"compare", "Show every scheduler side by side, or time against a memory limit.", options, compare};
 }
 

@@ -8,12 +8,14 @@
 #include <dovetail/workloads/load.hpp>
 
 #include <array>
+#include <dovetail/workloads/shipped.hpp>
+#include <dovetail/workloads/studies/study.hpp>
 
 namespace dovetail::cli {
 
 namespace {
 
-constexpr Option kind_operand{"KIND", "", "schedulers, machines, workloads or kernels; the default is all", true};
+constexpr Option kind_operand{"KIND", "", "schedulers, machines, workloads, studies or kernels; the default is all", true};
 
 void add_schedulers(CatalogueSection& section) {
     for (const SchedulerInfo& info : list_schedulers()) section.entries.emplace_back(info.name, info.summary);
@@ -31,12 +33,19 @@ void add_workloads(CatalogueSection& section) {
         section.entries.emplace_back(name, load_workload(name).description);
 }
 
+void add_studies(CatalogueSection& section) {
+    for (const std::string& name : shipped_names(Config::study)) {
+        const std::string description = load_study(name).description;
+        section.entries.emplace_back(name, description.substr(0, description.find(". ")));
+    }
+}
+
 void add_kernels(CatalogueSection& section) {
     for (const auto& [name, kernel] : builtin_kernels()) section.entries.emplace_back(name, kernel.summary);
 }
 
 constexpr std::array kinds{std::pair{"schedulers", &add_schedulers}, std::pair{"machines", &add_machines},
-                           std::pair{"workloads", &add_workloads}, std::pair{"kernels", &add_kernels}};
+                           std::pair{"workloads", &add_workloads}, std::pair{"studies", &add_studies}, std::pair{"kernels", &add_kernels}};
 
 Status list(const Arguments& arguments) {
     const std::string wanted = arguments.text(kind_operand);

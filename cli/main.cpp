@@ -13,6 +13,8 @@ Command run_command();
 Command compare_command();
 Command calibrate_command();
 Command check_command();
+Command import_command();
+Command study_command();
 Command list_command();
 
 namespace {
@@ -24,7 +26,7 @@ Status fail(Status status, std::string_view message) {
 
 Status run_program(const std::vector<std::string>& words) {
     const std::vector<Command> commands{simulate_command(),  run_command(),   compare_command(),
-                                        calibrate_command(), check_command(), list_command()};
+                                        calibrate_command(), check_command(), import_command(), study_command(), list_command()};
     try {
         handle_signals();
         return dispatch(commands, words);

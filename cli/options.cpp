@@ -14,7 +14,7 @@ std::vector<Option> planning_options() {
 }
 
 std::string backend_name(const Arguments& arguments) {
-    const std::vector<std::string> known{"auto", "cuda", "cuda-graph", "cpu"};
+    const std::vector<std::string> known{"auto", "cuda", "cuda-graph", "cpu", "opencl"};
     std::string name = arguments.text(backend_option, "auto");
     if (std::ranges::count(known, name) == 0)
         throw InputError("unknown back end '" + name + "'" + suggest(name, known));
@@ -38,6 +38,22 @@ void check_scheduler_name(std::string_view scheduler) {
     if (std::ranges::count(known, name) > 0) return;
     const std::string hint = suggest(name, known);
     throw InputError("unknown scheduler '" + name + "'" + (hint.empty() ? "; see 'dovetail list schedulers'" : hint));
+}
+
+bool uses_host_cores(std::string_view scheduler) {
+    return scheduler.find("cpu=1") != std::string::npos || scheduler.find("gpu=0") != std::string::npos;
+}
+
+Settings settings_from(const Arguments& arguments) {
+    Settings settings;
+    for (const std::string& setting : arguments.all(set_option)) {
+        const std::size_t equals = setting.find('=');
+        if (equals == std::string::npos || equals == 0)
+            throw InputError("--set: '" + setting + "' is not of the form KEY=VALUE");
+        if (!settings.emplace(setting.substr(0, equals), setting.substr(equals + 1)).second)
+            throw InputError("--set: '" + setting.substr(0, equals) + "' is set twice");
+    }
+    return settings;
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {

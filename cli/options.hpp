@@ -3,6 +3,7 @@
 #include "command.hpp"
 
 #include <dovetail/model/units.hpp>
+#include <dovetail/workloads/load.hpp>
 
 // The options that several commands share.
 
@@ -16,7 +17,7 @@ inline constexpr Option set_option{"--set", "KEY=VALUE", "give a parameter of th
 inline constexpr Option memory_limit_option{"--memory-limit", "SIZE", "the most memory to use on each device"};
 inline constexpr Option iterations_option{"--iterations", "N", "plan for a workload that repeats N times"};
 inline constexpr Option backend_option{"--backend", "NAME",
-                                       "cuda, cuda-graph or cpu; the default is cuda where there is a GPU"};
+                                       "cuda, cuda-graph, cpu or opencl; the default is cuda where there is a GPU"};
 inline constexpr Option device_option{"--device", "N", "the GPU to use, from 0"};
 inline constexpr Option seed_option{"--seed", "N", "for the search and the random data; the default is 1"};
 inline constexpr Option plan_option{"--plan", "FILE", "take a saved plan instead of planning"};
@@ -39,6 +40,11 @@ Bytes memory_limit(const Arguments& arguments);
 
 /// Throws InputError, with the nearest name, unless the text before any colon names a scheduler.
 void check_scheduler_name(std::string_view scheduler);
+
+/// Whether the scheduler's options let it put kernels on the host's cores.
+bool uses_host_cores(std::string_view scheduler);
+
+Settings settings_from(const Arguments& arguments);
 
 /// Never empty; an empty text gives one empty piece.
 std::vector<std::string> split(std::string_view text, char separator);

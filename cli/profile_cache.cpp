@@ -1,6 +1,7 @@
 #include "profile_cache.hpp"
 
 #include "console.hpp"
+#include "options.hpp"
 #include "interrupt.hpp"
 
 #include <dovetail/workloads/files.hpp>
@@ -98,6 +99,15 @@ bool write_profile(const fs::path& path, const Machine& machine) {
         warn(fmt::format("the profile was not cached: {}", error.what()));
         return false;
     }
+}
+
+std::pair<Machine, MachineSource> usual_machine(const Arguments& arguments) {
+    const std::string backend = backend_name(arguments);
+    if (std::optional<Machine> cached = newest_profile(backend, device_number(arguments)))
+        return {std::move(*cached), MachineSource::cache};
+    if (backend == "cpu" || backend == "opencl")
+        warn(fmt::format("the {0} back end has no profile yet; 'dovetail calibrate --backend {0}' makes one", backend));
+    return {load_machine("h100"), MachineSource::fallback};
 }
 
 } // namespace dovetail::cli

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "command.hpp"
+
 #include <dovetail/executor/backend.hpp>
 
 #include <filesystem>
 #include <optional>
+#include <dovetail/report/report.hpp>
 
 // Profiles are machine files in $XDG_CACHE_HOME/dovetail/HOST/, named after the back end, the device and the driver.
 
@@ -14,6 +17,9 @@ std::filesystem::path profile_path(const Backend& backend, int device);
 
 /// The newest profile for a back end's name, found without touching a device. "auto" asks for a GPU's.
 std::optional<Machine> newest_profile(std::string_view backend, int device);
+
+/// For predictions where no machine is named: this computer's profile, else h100.
+std::pair<Machine, MachineSource> usual_machine(const Arguments& arguments);
 
 /// Empty if there is none, or, with a warning, if it is damaged.
 std::optional<Machine> read_profile(const std::filesystem::path& path);

@@ -23,24 +23,21 @@ namespace {
 
 constexpr std::uint64_t most_iterations = 1'000'000'000'000;
 
-Settings settings_from(const Arguments& arguments) {
-    Settings settings;
-    for (const std::string& setting : arguments.all(set_option)) {
-        const std::size_t equals = setting.find('=');
-        if (equals == std::string::npos || equals == 0)
-            throw InputError(fmt::format("--set: '{}' is not of the form KEY=VALUE", setting));
-        if (!settings.emplace(setting.substr(0, equals), setting.substr(equals + 1)).second)
-            throw InputError(fmt::format("--set: '{}' is set twice", setting.substr(0, equals)));
+Recording recording_of(const Workload& workload, const Machine& machine, std::vector<std::string> assumptions) {
+    Recording recording{schedule(workload, machine, {.scheduler = "as-written"}), {}, std::move(assumptions)};
+    recording.timeline = {recording.schedule.predicted.spans};
+    for (const StepId id : recording.timeline.spans.ids()) {
+        const OpId op = recording.schedule.plan.steps[id].op;
+        if (op == no_id<OpId> || !workload.ops[op].recorded) continue;
+        const auto [start, end] = workload.ops[op].recorded.value_or(std::pair(0.0, 0.0));
+        recording.timeline.spans[id] = {start, end};
+        recording.timeline.makespan = std::max(recording.timeline.makespan, end);
     }
-    return settings;
+    return recording;
 }
 
 Status status_of(const Report& report) {
-    for (const Result& result : report.results) {
-        if (result.measurement && !result.measurement->verified()) return Status::found_fault;
-        for (const Finding& finding : result.schedule.findings)
-            if (finding.fault != Fault::out_of_memory && finding.fault != Fault::malformed) return Status::found_fault;
-    }
+    if (std::ranges::any_of(report.results, &Result::found_fault)) return Status::found_fault;
     return std::ranges::any_of(report.results, &Result::ranked) ? Status::done : Status::bad_input;
 }
 
@@ -63,10 +60,18 @@ Session::Session(const Arguments& arguments, Purpose purpose)
                .iterations = options_.iterations};
 
     if (purpose == Purpose::measure) report_.hardware = testbed_.emplace(arguments).hardware();
+    const auto is_recorded = [](const Op& op) { return op.recorded.has_value(); };
+    if (file.machine && std::ranges::any_of(workload_.ops, is_recorded))
+        report_.recording = recording_of(workload_, *file.machine, std::move(file.assumptions));
     choose_machine(std::move(file.machine));
-    if (!testbed_) return;
-    if (report_.machine_source != MachineSource::calibrated) testbed_->check(report_.machine);
-    testbed_->time_kernels(workload_, report_.machine);
+    if (testbed_ && report_.machine_source != MachineSource::calibrated) testbed_->check(report_.machine);
+}
+
+const Workload& Session::workload(std::optional<HostMemory> memory) {
+    if (!memory) return workload_;
+    const auto held = hold_interrupts();
+    if (!variants_.contains(*memory)) variants_[*memory] = with_host_memory(workload_, *memory);
+    return variants_[*memory];
 }
 
 void Session::choose_machine(std::optional<Machine> from_workload) {
@@ -75,14 +80,8 @@ void Session::choose_machine(std::optional<Machine> from_workload) {
         choice = std::pair(load_machine(arguments_.text(machine_option)), MachineSource::option);
     } else if (from_workload) {
         choice = std::pair(std::move(*from_workload), MachineSource::workload);
-    } else if (testbed_) {
-        choice = testbed_->profile();
-    } else if (std::optional<Machine> cached = newest_profile(backend_name(arguments_), device_number(arguments_))) {
-        choice = std::pair(std::move(*cached), MachineSource::cache);
     } else {
-        if (backend_name(arguments_) == "cpu")
-            warn("the CPU has no profile yet; 'dovetail calibrate --backend cpu' makes one");
-        choice = std::pair(load_machine("h100"), MachineSource::fallback);
+        choice = testbed_ ? testbed_->profile() : usual_machine(arguments_);
     }
 }
 
@@ -90,18 +89,21 @@ Bytes Session::usable(Bytes memory_limit) const {
     return testbed_ ? testbed_->cap(memory_limit, report_.machine) : memory_limit;
 }
 
-Result Session::plan(const std::string& scheduler, Bytes memory_limit) const {
+Result Session::plan(const std::string& scheduler, Bytes memory_limit, std::optional<HostMemory> memory) {
+    if (testbed_) testbed_->time_kernels(workload(memory), report_.machine, uses_host_cores(scheduler));
     ScheduleOptions options = options_;
     options.scheduler = scheduler;
     options.memory_limit = memory_limit;
     return {.scheduler = scheduler,
             .memory_limit = memory_limit,
-            .schedule = schedule(workload_, report_.machine, options)};
+            .host_memory = memory,
+            .schedule = schedule(workload(memory), report_.machine, options)};
 }
 
-Result Session::saved_plan(Bytes memory_limit) const {
+Result Session::saved_plan(Bytes memory_limit) {
     Plan plan = load_plan(arguments_.text(plan_option), workload_);
     plan.memory_limit = std::min(plan.memory_limit, memory_limit);
+    if (testbed_) testbed_->time_kernels(workload_, report_.machine, uses_host_cores(plan.scheduler));
     if (testbed_ || arguments_.has(backend_option)) plan.launch = options_.launch;
     Result result{.scheduler = plan.scheduler, .memory_limit = plan.memory_limit};
     result.schedule = assess(workload_, report_.machine, std::move(plan));
@@ -109,7 +111,7 @@ Result Session::saved_plan(Bytes memory_limit) const {
     return result;
 }
 
-Result Session::chosen_plan(std::string_view default_scheduler) const {
+Result Session::chosen_plan(std::string_view default_scheduler) {
     const Bytes limit = usable(memory_limit(arguments_));
     if (!arguments_.has(plan_option)) return plan(arguments_.text(scheduler_option, default_scheduler), limit);
     if (arguments_.has(scheduler_option)) throw InputError("--plan takes the place of --scheduler; give one of them");
@@ -130,10 +132,15 @@ void Session::add(Result result) {
 void Session::measure() {
     if (!testbed_) return;
     const bool trace = !report_.comparison || arguments_.has(report_option) || arguments_.has(trace_option);
-    auto measurements = testbed_->measure(workload_, report_.machine, report_.results, options_.seed, trace);
-    const auto held = hold_interrupts();
-    for (std::size_t at = 0; at < measurements.size(); ++at)
-        report_.results[at].measurement = std::move(measurements[at]);
+    // Results that share their host memory stand together, and are measured in turn.
+    for (auto first = report_.results.begin(); first != report_.results.end();) {
+        const auto differs = [&](const Result& other) { return other.host_memory != first->host_memory; };
+        const std::span group(first, std::find_if(first, report_.results.end(), differs));
+        auto measurements =
+            testbed_->measure(workload(first->host_memory), report_.machine, group, options_.seed, trace);
+        const auto held = hold_interrupts();
+        for (std::optional<Measurement>& measurement : measurements) (first++)->measurement = std::move(measurement);
+    }
 }
 
 void Session::judge() {
@@ -146,7 +153,7 @@ void Session::judge() {
     options.scheduler = arguments_.has(plan_option) ? best.schedule.plan.scheduler : best.scheduler;
     options.launch = best.schedule.plan.launch;
     options.memory_limit = best.memory_limit;
-    Verdict verdict = advise(workload_, report_.machine, options, best.schedule);
+    Verdict verdict = advise(workload(best.host_memory), report_.machine, options, best.schedule);
     // A comparison has its own answer to which scheduler is best.
     if (report_.comparison)
         std::erase_if(verdict.advice, [](const Advice& advice) { return advice.change == Change::scheduler; });
@@ -154,10 +161,10 @@ void Session::judge() {
     report_.verdict = std::move(verdict);
 }
 
-void Session::publish_results(Report report) const {
+void Session::publish_results(Report report) {
     if (report.results.empty()) return;
     rank(report.results);
-    publish(arguments_, workload_, report, report_to_text(report, arguments_.has(ops_option)));
+    publish(arguments_, workload(report.results.front().host_memory), report, report_to_text(report, arguments_.has(ops_option)));
 }
 
 Status Session::finish(const std::function<void()>& work) {

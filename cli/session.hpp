@@ -12,22 +12,26 @@ class Session {
 public:
     enum class Purpose : std::uint8_t { predict, measure };
 
-    /// Loads the workload and chooses the machine. To measure, it also opens the device and times the kernels.
+    /// Loads the workload and chooses the machine. To measure, it also opens the device.
     Session(const Arguments& arguments, Purpose purpose);
 
-    const Workload& workload() const { return workload_; }
+    /// As the file has it, or with all its host memory of one kind.
+    const Workload& workload(std::optional<HostMemory> memory = {});
     const Report& report() const { return report_; }
 
     /// The limit that plans really get.
     Bytes usable(Bytes memory_limit) const;
     /// Throws InputError if the scheduler refuses the workload.
-    Result plan(const std::string& scheduler, Bytes memory_limit) const;
-    Result saved_plan(Bytes memory_limit) const;
+    Result plan(const std::string& scheduler, Bytes memory_limit, std::optional<HostMemory> memory = {});
+    Result saved_plan(Bytes memory_limit);
     /// What --plan, or else --scheduler, gives under --memory-limit.
-    Result chosen_plan(std::string_view default_scheduler) const;
+    Result chosen_plan(std::string_view default_scheduler);
 
     void add(Result result);
-    void compare() { report_.comparison = true; }
+    void compare(bool show_copy_loss) {
+        report_.comparison = true;
+        report_.shows_copy_loss = show_copy_loss;
+    }
 
     /// Calls `work`, measures if that is the purpose, and publishes the report. An interrupt or a device's failure
     /// publishes the results that were added until then.
@@ -39,11 +43,12 @@ private:
     void choose_machine(std::optional<Machine> from_workload);
     void measure();
     void judge();
-    void publish_results(Report report) const;
+    void publish_results(Report report);
 
     const Arguments& arguments_;
     ScheduleOptions options_;
     Workload workload_;
+    std::map<HostMemory, Workload> variants_;
     std::optional<Testbed> testbed_;
     Report report_;
 };

@@ -27,7 +27,7 @@ public:
     /// Warns where the machine is not, or is no longer, this device.
     void check(const Machine& machine);
     /// If the machine describes this device, gives it a timing of each kernel, taken now or remembered.
-    void time_kernels(const Workload& workload, Machine& machine);
+    void time_kernels(const Workload& workload, Machine& machine, bool on_host_too);
     /// The limit, or what the device has free if that is less. The machine's devices share the one real device.
     Bytes cap(Bytes memory_limit, const Machine& machine) const;
 

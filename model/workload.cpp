@@ -35,4 +35,22 @@ void Workload::reject(const Buffer& buffer, std::string_view cause) const {
     throw InputError(file, buffer.position, fmt::format("buffer '{}' {}", buffer.name, cause));
 }
 
+Workload with_host_memory(Workload workload, HostMemory kind, std::optional<HostMemory> from) {
+    const bool is_copied = kind == HostMemory::pinned || kind == HostMemory::pageable;
+    const auto changes = [&](HostMemory memory) { return memory == from.value_or(memory); };
+    for (Buffer& buffer : workload.buffers) {
+        const std::string places = buffer.starts + buffer.ends;
+        if (changes(buffer.memory) && (is_copied || places == "host" || places == "hosthost")) buffer.memory = kind;
+    }
+    for (Op& op : workload.ops) {
+        if (!op.moves_value()) continue;
+        const HostMemory memory = !op.accesses.empty()               ? workload.buffers[op.accesses[0].buffer].memory
+                                  : is_copied && changes(op.memory) ? kind
+                                                                    : op.memory;
+        if (memory != op.memory && op.bytes > 0) op.time.reset(); // it held for the other kind
+        op.memory = memory;
+    }
+    return workload;
+}
+
 } // namespace dovetail

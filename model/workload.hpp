@@ -121,4 +121,8 @@ struct Workload {
     [[noreturn]] void reject(const Buffer& buffer, std::string_view cause) const;
 };
 
+/// With the host memory of its buffers and copies changed to `kind`; only that of the kind `from`, if it is given.
+/// Copies of a bare size, and buffers that start or end on a device, are never mapped or managed.
+Workload with_host_memory(Workload workload, HostMemory kind, std::optional<HostMemory> from = {});
+
 } // namespace dovetail

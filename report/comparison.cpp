@@ -9,6 +9,10 @@ namespace dovetail {
 
 namespace {
 
+std::string variant_name(const Result& result) {
+    return result.host_memory ? fmt::format("{}, {}", result.scheduler, name_of(*result.host_memory)) : result.scheduler;
+}
+
 std::vector<Column> comparison_columns(const Report& report) {
     std::vector<Column> columns{{"Scheduler", Align::left, 28}};
     const auto add = [&](std::initializer_list<const char*> titles) {
@@ -20,12 +24,12 @@ std::vector<Column> comparison_columns(const Report& report) {
         add({"Measured", "Error", "Spread"});
     else
         add({"Over bound", "Uploaded", "Memory"});
-    add({"Speed-up", "Planning"});
+    add({report.shows_copy_loss ? "Lost to copies" : "Speed-up", "Planning"});
     return columns;
 }
 
 std::vector<std::string> comparison_row(const Report& report, const Result& result) {
-    std::vector<std::string> row{result.scheduler};
+    std::vector<std::string> row{variant_name(result)};
     if (is_sweep(report)) row.push_back(format_size(result.memory_limit));
     if (!result.ranked()) {
         row.emplace_back(result.refusal.empty() ? "not ranked" : "refused");
@@ -42,7 +46,11 @@ std::vector<std::string> comparison_row(const Report& report, const Result& resu
                                format_size(schedule.plan.copied(OpKind::h2d)),
                                format_size(peak_device_bytes(*schedule.workload, schedule.plan))});
     const std::optional<double> gain = speedup(report, result);
-    row.insert(row.end(), {gain ? fmt::format("{:.2f}x", *gain) : "", format_time(schedule.planning_time)});
+    if (report.shows_copy_loss)
+        row.push_back(format_percent(share_lost_to_copies(report.machine, schedule)));
+    else
+        row.push_back(gain ? fmt::format("{:.2f}x", *gain) : "");
+    row.push_back(format_time(schedule.planning_time));
     return row;
 }
 
@@ -74,8 +82,8 @@ std::string describe_failure(const Result& result) {
 }
 
 std::string result_title(const Report& report, const Result& result) {
-    return is_sweep(report) ? fmt::format("{} in {}", result.scheduler, format_size(result.memory_limit))
-                            : result.scheduler;
+    return is_sweep(report) ? fmt::format("{} in {}", variant_name(result), format_size(result.memory_limit))
+                            : variant_name(result);
 }
 
 } // namespace dovetail

@@ -54,6 +54,7 @@ void add_prediction(Json& json, const Report& report, const Result& result) {
     json["h2d_bytes"] = schedule.plan.copied(OpKind::h2d);
     json["d2h_bytes"] = schedule.plan.copied(OpKind::d2h);
     json["d2d_bytes"] = schedule.plan.copied(OpKind::d2d);
+    json["lost_to_copies"] = share_lost_to_copies(report.machine, schedule);
     json["launch"] = schedule.plan.launch == Launch::graph ? "graph" : "streams";
     json["chunks"] = schedule.plan.chunks;
     json["estimated_kernels"] = count_estimates(report.machine, schedule);
@@ -81,6 +82,7 @@ void add_measurement(Json& json, const Schedule& schedule, const Measurement& me
 
 Json result_json(const Report& report, const Result& result) {
     Json json{{"scheduler", result.scheduler}, {"memory_limit_bytes", size_or_null(result.memory_limit)}};
+    if (result.host_memory) json["host_memory"] = name_of(*result.host_memory);
     if (!result.refusal.empty()) {
         json["refusal"] = result.refusal;
         return json;

@@ -13,7 +13,7 @@ std::string_view page_file(std::string_view name) {
     const std::map<std::string_view, std::string_view> files{
 #include "page_files.inc"
     };
-    return files.at(name);
+    return files.at("report/page/" + std::string(name));
 }
 
 /// Without a '<', nothing in it can end the script element that holds it.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <dovetail/model/explain.hpp>
 
 namespace dovetail {
 
@@ -10,6 +11,19 @@ bool Result::predicted() const {
     const auto malformed = [](const Finding& finding) { return finding.fault == Fault::malformed; };
     return refusal.empty() && std::ranges::none_of(schedule.findings, malformed) &&
            schedule.predicted.spans.size() == schedule.plan.steps.size();
+}
+
+bool Result::found_fault() const {
+    return (measurement && !measurement->verified()) ||
+           std::ranges::any_of(schedule.findings, [](const Finding& finding) {
+               return finding.fault != Fault::out_of_memory && finding.fault != Fault::malformed;
+           });
+}
+
+double share_lost_to_copies(const Machine& machine, const Schedule& schedule) {
+    const Explanation explanation = explain(machine, schedule.plan, schedule.predicted);
+    const Micros makespan = schedule.predicted.makespan;
+    return makespan > 0 ? (explanation.copy_time - explanation.hidden_copy_time) / makespan : 0;
 }
 
 std::vector<Track> tracks_of(const Report& report, const Result& result) {
@@ -36,7 +50,7 @@ bool is_sweep(const Report& report) {
 std::optional<double> speedup(const Report& report, const Result& result) {
     if (!result.ranked() || result.time() <= 0) return std::nullopt;
     for (const Result& serial : report.results)
-        if (serial.scheduler == "serial" && serial.memory_limit == result.memory_limit && serial.ranked())
+        if (serial.scheduler == "serial" && serial.memory_limit == result.memory_limit && serial.host_memory == result.host_memory && serial.ranked())
             return serial.time() / result.time();
     return std::nullopt;
 }

@@ -30,6 +30,7 @@ struct Hardware {
 struct Result {
     std::string scheduler; ///< with its options
     Bytes memory_limit = unlimited_memory;
+    std::optional<HostMemory> host_memory; ///< if all host buffers were made of this kind, to compare kinds
     std::string refusal; ///< why there is no schedule, if there is none
     Schedule schedule;
     std::optional<Measurement> measurement;
@@ -38,6 +39,8 @@ struct Result {
     bool sound() const { return refusal.empty() && schedule.findings.empty(); }
     /// Whether that plan also gave the right data, if it ran.
     bool ranked() const { return sound() && (!measurement || measurement->verified()); }
+    /// Whether it has a race or gave wrong data.
+    bool found_fault() const;
     /// Whether it has a timeline, which a plan with a race has and a malformed one has not.
     bool predicted() const;
     /// The measured makespan if it ran, else the predicted one.
@@ -64,6 +67,7 @@ struct Report {
     std::uint64_t iterations = 1;
 
     bool comparison = false;
+    bool shows_copy_loss = false; ///< whether the comparison is about where kernels run or how data moves
     /// Not empty. After rank(), the first is the best, and the one that a report describes in detail.
     std::vector<Result> results;
     std::optional<Verdict> verdict; ///< on the first result
@@ -90,6 +94,9 @@ bool is_sweep(const Report& report);
 
 /// Over `serial` under the same memory limit, if both are ranked.
 std::optional<double> speedup(const Report& report, const Result& result);
+
+/// The part of the predicted time during which a copy runs and no kernel does.
+double share_lost_to_copies(const Machine& machine, const Schedule& schedule);
 
 /// `value` against `reference`: 0.02 if it is 2% more, and 0 if there is no reference.
 double relative_change(double value, double reference);

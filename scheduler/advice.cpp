@@ -21,14 +21,7 @@ bool is_pageable_copy(const Step& step) {
 }
 
 Workload pinned(Workload workload) {
-    for (Buffer& buffer : workload.buffers)
-        if (buffer.memory == HostMemory::pageable) buffer.memory = HostMemory::pinned;
-    for (Op& op : workload.ops) {
-        if (op.memory != HostMemory::pageable) continue;
-        op.memory = HostMemory::pinned;
-        if (op.bytes > 0) op.time.reset(); // it was the time of a pageable copy
-    }
-    return workload;
+    return with_host_memory(std::move(workload), HostMemory::pinned, HostMemory::pageable);
 }
 
 Plan pinned(Plan plan) {

@@ -318,12 +318,22 @@ std::string_view leading_identifier(std::string_view text) {
     return text.substr(0, length);
 }
 
-Bytes parse_size(std::string_view text, std::string_view what) {
+template <class Value>
+static Value parse_option(std::string_view text, std::string_view option, std::string_view wanted,
+                          Value (Quantity::*convert)() const) {
     try {
-        return evaluate(text).as_size();
+        return (evaluate(text).*convert)();
     } catch (const InputError& error) {
-        throw InputError(fmt::format("{} takes a size such as 512MiB: {}", what, error.what()));
+        throw InputError(fmt::format("{} takes {}: {}", option, wanted, error.what()));
     }
+}
+
+Bytes parse_size(std::string_view text, std::string_view what) {
+    return parse_option(text, what, "a size such as 512MiB", &Quantity::as_size);
+}
+
+Micros parse_time(std::string_view text, std::string_view what) {
+    return parse_option(text, what, "a time such as 1.5ms", &Quantity::as_time);
 }
 
 } // namespace dovetail

@@ -34,6 +34,7 @@ std::string machine_to_yaml(const Machine& machine);
 
 /// A size as workload files write it; `what` names its source in messages: "--memory-limit".
 Bytes parse_size(std::string_view text, std::string_view what);
+Micros parse_time(std::string_view text, std::string_view what);
 
 std::vector<std::string> shipped_workloads();
 std::vector<std::string> shipped_machines();

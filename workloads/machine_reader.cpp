@@ -34,7 +34,7 @@ public:
         const Node* base = root.find("base");
         machine_ = base != nullptr ? read_named(*base, scope_, depth_ + 1) : textbook_machine();
         machine_.name = base != nullptr ? fmt::format("{} (from {})", default_name, machine_.name) : default_name;
-        if (const Node* name = root.find("name")) machine_.name = name->text();
+        if (const Node* name = root.find("name")) machine_.name = scope_.name(*name);
         if (const Node* text = root.find("description")) machine_.description = trimmed(text->text());
         if (const Node* provenance = root.find("provenance")) read_provenance(*provenance);
 

@@ -33,6 +33,18 @@ Arrangement neh(const Problem& problem, const PolicyOptions& /*options*/) {
     return arrange_jobs(problem, neh_order(FlowShop(problem)));
 }
 
+/// In lexicographic order. The index's digits in the factorial system rotate ever longer tails.
+Arrangement permutation(const Problem& problem, const PolicyOptions& options) {
+    JobOrder order = FlowShop(problem).file_order();
+    std::uint64_t rest = options.count("index", 0);
+    std::vector<std::size_t> digits(order.size());
+    for (std::size_t base = 1; base <= order.size(); rest /= base++) digits[order.size() - base] = rest % base;
+    if (rest > 0) throw InputError("scheduler 'permutation': the index must be below the number of job orders");
+    for (std::size_t at = 0; at < order.size(); ++at)
+        std::rotate(&order[at], &order[at + digits[at]], &order[at + digits[at]] + 1);
+    return arrange_jobs(problem, order);
+}
+
 Arrangement random(const Problem& problem, const PolicyOptions& options) {
     JobOrder order = FlowShop(problem).file_order();
     Dice(options.seed()).shuffle(order);

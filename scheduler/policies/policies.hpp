@@ -8,7 +8,7 @@ using Arrange = Arrangement(const Problem& problem, const PolicyOptions& options
 
 Arrange serial, on_demand, round_robin, stream_per_job, three_streams, nimble;
 Arrange critical_path, heft, cpop, peft, min_min, max_min, etf;
-Arrange johnson, palmer, cds, neh, iterated_greedy, random;
+Arrange johnson, palmer, cds, neh, iterated_greedy, random, permutation;
 Arrange iocms, docps, ioccs, doccs, lcmr, scmr, mamr, oolcmr, ooscmr, oomamr;
 Arrange reuse, exact;
 

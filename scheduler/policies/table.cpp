@@ -32,6 +32,7 @@ const std::vector<Policy>& table() {
          search},
         {"random", "jobs in a random order", random},
 
+        {"permutation", "jobs in the order with this index among all orders; 0 is file order", permutation, {"index"}},
         {"iocms", "jobs by rising upload time", iocms},
         {"docps", "jobs by falling kernel time", docps},
         {"ioccs", "jobs by rising total time", ioccs},

@@ -12,7 +12,10 @@ namespace dovetail {
 
 namespace {
 
-void refuse_options(std::string_view format, const ImportOptions& options) {
+void check_request(std::string_view format, const ImportOptions& options) {
+    const std::vector<std::string> formats{"flowshop", "stg", "dot", "jobs", "torch", "nsys"};
+    if (std::ranges::count(formats, format) == 0)
+        throw InputError(fmt::format("unknown format {}{}", in_quotes(format), suggest(format, formats)));
     const auto refuse = [&](bool given, std::string_view option, bool applies) {
         if (given && !applies) throw InputError(fmt::format("{} does not apply to the format '{}'", option, format));
     };
@@ -27,10 +30,7 @@ void refuse_options(std::string_view format, const ImportOptions& options) {
 } // namespace
 
 Imported import_file(std::string_view format, const std::string& path, const ImportOptions& options) {
-    const std::vector<std::string> formats{"flowshop", "stg", "dot", "jobs", "torch", "nsys"};
-    if (std::ranges::count(formats, format) == 0)
-        throw InputError(fmt::format("unknown format {}{}", in_quotes(format), suggest(format, formats)));
-    refuse_options(format, options);
+    check_request(format, options);
     if (path.ends_with(".nsys-rep") || path.ends_with(".qdrep"))
         throw InputError(path, {},
                          "only Nsight Systems can open this file; convert it with 'nsys export --type sqlite', "
@@ -39,13 +39,19 @@ Imported import_file(std::string_view format, const std::string& path, const Imp
     if (format == "nsys" && !lower_case(path).ends_with(".csv"))
         return traces::to_workload(traces::read_nsys_sqlite(path), path, options);
 
-    const std::string text = decode_text(read_file(path, limits::file_size), path);
-    if (format == "nsys") return traces::to_workload(traces::read_nsys_csv(text, path), path, options);
+    return import_text(format, decode_text(read_file(path, limits::file_size), path), path, options);
+}
+
+Imported import_text(std::string_view format, std::string_view text, const std::string& file,
+                     const ImportOptions& options) {
+    check_request(format, options);
+    if (format == "torch") throw InputError("a PyTorch trace is read from a file of its own");
+    if (format == "nsys") return traces::to_workload(traces::read_nsys_csv(text, file), file, options);
     const auto read = format == "flowshop" ? importing::flow_shop
                       : format == "stg"    ? importing::stg
                       : format == "dot"    ? importing::dot
                                            : importing::jobs;
-    return read(text, path, options);
+    return read(text, file, options);
 }
 
 std::string_view trace_format_of(std::string_view path) {

@@ -28,6 +28,10 @@ struct Imported {
 /// "flowshop", "stg", "dot", "jobs", "torch" or "nsys". Throws InputError.
 Imported import_file(std::string_view format, const std::string& path, const ImportOptions& options = {});
 
+/// The same for decoded text in one of the formats that are text. `file` names it in messages.
+Imported import_text(std::string_view format, std::string_view text, const std::string& file,
+                     const ImportOptions& options = {});
+
 /// "torch" or "nsys" if the name of the file is that of a profiler's trace, else empty.
 std::string_view trace_format_of(std::string_view path);
 

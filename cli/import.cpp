@@ -1,0 +1,63 @@
+#include "console.hpp"
+#include "options.hpp"
+#include "outputs.hpp"
+
+#include <dovetail/workloads/import/import.hpp>
+#include <dovetail/workloads/limits.hpp>
+#include <dovetail/workloads/load.hpp>
+
+#include <array>
+
+namespace dovetail::cli {
+
+namespace {
+
+constexpr Option format_operand{"FORMAT", "", "flowshop, stg, dot, jobs, torch or nsys"};
+constexpr Option file_operand{"FILE", "", "the file to convert"};
+constexpr Option output_option{"-o,--output", "FILE", "write the workload here instead of printing it"};
+constexpr Option instance_option{"--instance", "N", "of a flow-shop file that holds several, from 1"};
+constexpr Option processors_option{"--processors", "P", "for a task graph"};
+constexpr Option from_option{"--from", "TIME", "of a trace: leave out ops that start earlier, counted from its first"};
+constexpr Option to_option{"--to", "TIME", "of a trace: leave out ops that start later"};
+constexpr Option range_option{"--range", "NAME", "of a trace: the ops issued within this named range"};
+constexpr Option traced_device_option{device_option.names, "N", "of a trace: the ops of this GPU alone"};
+
+ImportOptions options_from(const Arguments& arguments) {
+    const auto number = [&](const Option& option, std::size_t least, std::size_t most) {
+        return arguments.has(option) ? std::optional(arguments.number(option, 0, least, most)) : std::nullopt;
+    };
+    const auto time = [&](const Option& option) {
+        return arguments.has(option) ? std::optional(parse_time(arguments.text(option), option.long_name()))
+                                     : std::nullopt;
+    };
+    return {.instance = number(instance_option, 1, limits::ops),
+            .processors = number(processors_option, 1, limits::devices),
+            .from = time(from_option),
+            .to = time(to_option),
+            .device = number(traced_device_option, 0, limits::devices),
+            .range = arguments.text(range_option)};
+}
+
+Status convert(const Arguments& arguments) {
+    check_outputs(arguments, std::array{output_option}, std::array{file_operand});
+    const Imported imported =
+        import_file(arguments.text(format_operand), arguments.text(file_operand), options_from(arguments));
+    for (const std::string& note : imported.notes) say("Note: " + note);
+    if (arguments.has(output_option))
+        save(arguments.text(output_option), imported.yaml);
+    else
+        print(imported.yaml);
+    return Status::done;
+}
+
+} // namespace
+
+Command import_command() {
+    return {"import",
+            "Turn a profiler's trace, a task graph or a job table into a workload.",
+            {format_operand, file_operand, output_option, instance_option, processors_option, from_option, to_option,
+             range_option, traced_device_option},
+            convert};
+}
+
+} // namespace dovetail::cli

@@ -1,0 +1,162 @@
+#include "cases.hpp"
+
+#include "../options.hpp"
+
+#include <dovetail/model/costs.hpp>
+#include <dovetail/model/random.hpp>
+#include <dovetail/model/simulate.hpp>
+#include <dovetail/report/comparison.hpp>
+#include <dovetail/report/facts.hpp>
+#include <dovetail/scheduler/scheduler.hpp>
+#include <dovetail/workloads/kernels/builtin.hpp>
+
+#include <fmt/ranges.h>
+
+namespace dovetail::cli {
+
+namespace {
+
+constexpr std::size_t most_cases = 10'000'000;
+
+std::string digest(std::string_view text) {
+    return fmt::format("{:016x}", std::hash<std::string_view>{}(text));
+}
+
+/// Timings that a profile picks up as it is used must not make finished cases look new.
+std::string digest(Machine machine, bool measured) {
+    if (measured) {
+        machine.kernel_timings.clear();
+        for (Link& link : machine.links) link.tiles.clear();
+    }
+    return digest(machine_to_yaml(machine));
+}
+
+/// Every scheduler meets the same factors. Copies that are priced by their size keep their time.
+Micros perturbed_makespan(const Schedule& schedule, const Machine& machine, const Study& study) {
+    Dice dice(study.seed);
+    Micros sum = 0;
+    for (std::size_t repeat = 0; repeat < study.perturbation.repeats; ++repeat) {
+        Workload workload = *schedule.workload;
+        IdVector<OpId, double> factors(workload.ops.size());
+        for (double& factor : factors) factor = 1 + study.perturbation.spread * (2 * dice.fraction() - 1);
+        for (const Step& step : schedule.plan.steps) {
+            if (step.op == no_id<OpId>) continue;
+            const Cost cost = step_cost(*schedule.workload, machine, step);
+            if (step.kind != OpKind::kernel && cost.source != CostSource::given) continue;
+            Op& op = workload.ops[step.op];
+            op.device_times.clear();
+            op.time = cost.time * factors[step.op];
+            op.share = cost.share;
+        }
+        sum += simulate(workload, machine, schedule.plan).makespan;
+    }
+    return sum / static_cast<double>(study.perturbation.repeats);
+}
+
+void record(CaseResult& to, const Result& result, const Machine& machine, const Study& study) {
+    if (!result.ranked()) {
+        to.error = describe_failure(result);
+        to.found_fault = result.found_fault();
+        return;
+    }
+    const Schedule& schedule = result.schedule;
+    to.predicted = schedule.predicted.makespan;
+    to.lower_bound = schedule.bound.time;
+    to.planning = schedule.planning_time;
+    to.peak_device_bytes = peak_device_bytes(*schedule.workload, schedule.plan);
+    to.h2d_bytes = schedule.plan.copied(OpKind::h2d);
+    to.d2h_bytes = schedule.plan.copied(OpKind::d2h);
+    if (study.perturbation.repeats > 0) to.perturbed = perturbed_makespan(schedule, machine, study);
+    if (!result.measurement) return;
+    to.measured = result.measurement->makespan.median;
+    to.spread = result.measurement->makespan.spread();
+}
+
+} // namespace
+
+Cases::Cases(const Study& study, Machine usual, Testbed* testbed)
+    : study_(study), usual_(std::move(usual)), testbed_(testbed) {
+    std::vector<std::pair<const Machine*, std::string>> machines;
+    for (const Machine& machine : study.machines) machines.emplace_back(&machine, digest(machine, false));
+    if (machines.empty()) machines.emplace_back(nullptr, digest(usual_, testbed != nullptr));
+    const std::string common =
+        fmt::format("{} {} {} {} {}", version(), study.seed, study.perturbation.spread, study.perturbation.repeats,
+                    testbed != nullptr ? testbed->hardware().backend + testbed->hardware().device : "");
+
+    for (const Subject& subject : study.subjects) {
+        const std::string inputs = common + digest(subject.name) + digest(subject.yaml + subject.machine);
+        for (const Settings& varied : study.settings) {
+            Settings settings = subject.settings;
+            settings.insert(varied.begin(), varied.end());
+            for (const auto& [machine, figures] : machines)
+                for (const Bytes limit : subject.memory_limits.empty() ? study.memory_limits : subject.memory_limits)
+                    add_instance({&subject, machine}, settings, limit, inputs + figures);
+        }
+    }
+}
+
+void Cases::add_instance(const Instance& instance, const Settings& settings, Bytes limit, const std::string& inputs) {
+    const Subject& subject = *instance.subject;
+    for (const std::string& scheduler : subject.schedulers.empty() ? study_.schedulers : subject.schedulers) {
+        const auto published = subject.published.find(scheduler);
+        cases_.push_back(
+            {.key = digest(fmt::format("{} {} {} {}", inputs, settings, limit, scheduler)),
+             .instance = instances_.size(),
+             .workload = subject.name,
+             .parameters = settings,
+             .memory_limit = limit,
+             .scheduler = scheduler,
+             .published = published == subject.published.end() ? std::nullopt : std::optional(published->second),
+             .best_known = subject.best_known});
+    }
+    instances_.push_back(instance);
+    if (cases_.size() > most_cases) throw InputError(fmt::format("a study has at most {} cases", most_cases));
+}
+
+std::vector<CaseResult> Cases::work_out(const std::vector<std::size_t>& which) const {
+    std::vector<CaseResult> cases;
+    cases.reserve(which.size());
+    for (const std::size_t at : which) cases.push_back(cases_[at]);
+    try {
+        plan_and_measure(cases);
+    } catch (const DeviceError&) {
+        throw;
+    } catch (const std::exception& error) {
+        for (CaseResult& result : cases) result.error = error.what();
+    }
+    return cases;
+}
+
+void Cases::plan_and_measure(std::vector<CaseResult>& cases) const {
+    const auto [subject, given] = instances_[cases.front().instance];
+    if (!subject->failure.empty()) throw InputError(subject->failure);
+    WorkloadFile file = parse_workload(subject->yaml, subject->file, cases.front().parameters);
+    bind_kernels(file.workload, builtin_kernels());
+    Machine machine = given != nullptr ? *given : file.machine.value_or(usual_);
+    ScheduleOptions options{.memory_limit = cases.front().memory_limit, .seed = study_.seed};
+    if (testbed_ != nullptr) {
+        testbed_->time_kernels(file.workload, machine,
+                               std::ranges::any_of(cases, uses_host_cores, &CaseResult::scheduler));
+        options.launch = testbed_->launch();
+        options.memory_limit = testbed_->cap(options.memory_limit, machine);
+    }
+
+    std::vector<Result> results;
+    for (CaseResult& result : cases) {
+        result.machine = machine.name;
+        result.machine_origin = describe_origin(machine.provenance);
+        options.scheduler = result.scheduler;
+        try {
+            results.push_back({.schedule = schedule(file.workload, machine, options)});
+        } catch (const InputError& error) {
+            results.push_back({.refusal = error.what()});
+        }
+    }
+    if (testbed_ != nullptr) {
+        auto measurements = testbed_->measure(file.workload, machine, results, study_.seed, false);
+        for (std::size_t at = 0; at < results.size(); ++at) results[at].measurement = std::move(measurements[at]);
+    }
+    for (std::size_t at = 0; at < results.size(); ++at) record(cases[at], results[at], machine, study_);
+}
+
+} // namespace dovetail::cli

@@ -1,0 +1,35 @@
+#include "shard.hpp"
+
+#include "../options.hpp"
+
+#include <dovetail/model/error.hpp>
+
+#include <cstdlib>
+
+namespace dovetail::cli {
+
+Shard Shard::find(const std::string& text) {
+    constexpr std::size_t most = 1'000'000;
+    Shard shard;
+    if (!text.empty()) {
+        const std::vector<std::string> parts = split(text, '/');
+        if (parts.size() != 2) throw InputError("--shard: '" + text + "' is not of the form I/N");
+        shard.count = parse_whole_number(parts[1], "--shard", 1, most);
+        // N is the same as 0, so that arrays from 0 and arrays from 1 both cover the study.
+        shard.index = parse_whole_number(parts[0], "--shard", 0, shard.count) % shard.count;
+        shard.is_whole = shard.count == 1;
+    }
+    // Ranks meet only in the study's folder, so they need the launcher's numbers but no MPI library.
+    for (const auto& [rank, size] :
+         {std::pair{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, std::pair{"PMI_RANK", "PMI_SIZE"}}) {
+        if (std::getenv(rank) == nullptr || std::getenv(size) == nullptr) continue;
+        const std::size_t ranks = parse_whole_number(std::getenv(size), size, 1, most);
+        shard.rank = parse_whole_number(std::getenv(rank), rank, 0, ranks - 1);
+        shard.index += shard.rank * shard.count;
+        shard.count *= ranks;
+        break;
+    }
+    return shard;
+}
+
+} // namespace dovetail::cli
