@@ -41,7 +41,8 @@ std::vector<std::string> default_schedulers(const Workload& workload, bool sweep
     // `auto` goes first, so that it wins ties and is there if the comparison is interrupted.
     std::vector<std::string> schedulers{"auto"};
     for (const SchedulerInfo& info : list_schedulers())
-        if (info.name != "auto" && info.name != "on-demand" && info.name != "permutation" && (info.name != "as-written" || workload.has_streams()))
+        if (info.name != "auto" && info.name != "on-demand" && info.name != "permutation" &&
+            (info.name != "as-written" || workload.has_streams()))
             schedulers.emplace_back(info.name);
     return schedulers;
 }
@@ -54,7 +55,8 @@ std::vector<std::optional<HostMemory>> memory_kinds(const Arguments& arguments) 
     std::vector<std::optional<HostMemory>> kinds;
     for (const std::string& name : split(arguments.text(kinds_option), ',')) {
         const auto found = std::ranges::find(names, name);
-        if (found == names.end()) throw InputError("--memory-kinds: unknown kind '" + name + "'" + suggest(name, names));
+        if (found == names.end())
+            throw InputError("--memory-kinds: unknown kind '" + name + "'" + suggest(name, names));
         kinds.emplace_back(static_cast<HostMemory>(found - names.begin()));
     }
     return kinds;
@@ -129,8 +131,8 @@ Status compare(const Arguments& arguments) {
             if (arguments.has(placements_option))
                 schedulers.insert(schedulers.end(), {"auto", "auto:gpu=0", "auto:cpu=1"});
             if (schedulers.empty()) {
-                schedulers = compares_ways ? std::vector<std::string>{"auto"}
-                                           : default_schedulers(workload, limits.size() > 1);
+                schedulers =
+                    compares_ways ? std::vector<std::string>{"auto"} : default_schedulers(workload, limits.size() > 1);
                 if (std::ranges::count(workload.buffers, HostMemory::managed, &Buffer::memory) > 0)
                     schedulers.emplace_back("on-demand");
             }

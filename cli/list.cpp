@@ -6,16 +6,17 @@
 #include <dovetail/scheduler/scheduler.hpp>
 #include <dovetail/workloads/kernels/builtin.hpp>
 #include <dovetail/workloads/load.hpp>
-
-#include <array>
 #include <dovetail/workloads/shipped.hpp>
 #include <dovetail/workloads/studies/study.hpp>
+
+#include <array>
 
 namespace dovetail::cli {
 
 namespace {
 
-constexpr Option kind_operand{"KIND", "", "schedulers, machines, workloads, studies or kernels; the default is all", true};
+constexpr Option kind_operand{"KIND", "", "schedulers, machines, workloads, studies or kernels; the default is all",
+                              true};
 
 void add_schedulers(CatalogueSection& section) {
     for (const SchedulerInfo& info : list_schedulers()) section.entries.emplace_back(info.name, info.summary);
@@ -45,7 +46,8 @@ void add_kernels(CatalogueSection& section) {
 }
 
 constexpr std::array kinds{std::pair{"schedulers", &add_schedulers}, std::pair{"machines", &add_machines},
-                           std::pair{"workloads", &add_workloads}, std::pair{"studies", &add_studies}, std::pair{"kernels", &add_kernels}};
+                           std::pair{"workloads", &add_workloads}, std::pair{"studies", &add_studies},
+                           std::pair{"kernels", &add_kernels}};
 
 Status list(const Arguments& arguments) {
     const std::string wanted = arguments.text(kind_operand);

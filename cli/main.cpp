@@ -25,8 +25,8 @@ Status fail(Status status, std::string_view message) {
 }
 
 Status run_program(const std::vector<std::string>& words) {
-    const std::vector<Command> commands{simulate_command(),  run_command(),   compare_command(),
-                                        calibrate_command(), check_command(), import_command(), study_command(), list_command()};
+    const std::vector<Command> commands{simulate_command(), run_command(),    compare_command(), calibrate_command(),
+                                        check_command(),    import_command(), study_command(),   list_command()};
     try {
         handle_signals();
         return dispatch(commands, words);

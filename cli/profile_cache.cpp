@@ -1,8 +1,8 @@
 #include "profile_cache.hpp"
 
 #include "console.hpp"
-#include "options.hpp"
 #include "interrupt.hpp"
+#include "options.hpp"
 
 #include <dovetail/workloads/files.hpp>
 #include <dovetail/workloads/load.hpp>

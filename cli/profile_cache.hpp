@@ -3,10 +3,10 @@
 #include "command.hpp"
 
 #include <dovetail/executor/backend.hpp>
+#include <dovetail/report/report.hpp>
 
 #include <filesystem>
 #include <optional>
-#include <dovetail/report/report.hpp>
 
 // Profiles are machine files in $XDG_CACHE_HOME/dovetail/HOST/, named after the back end, the device and the driver.
 

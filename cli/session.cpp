@@ -164,7 +164,8 @@ void Session::judge() {
 void Session::publish_results(Report report) {
     if (report.results.empty()) return;
     rank(report.results);
-    publish(arguments_, workload(report.results.front().host_memory), report, report_to_text(report, arguments_.has(ops_option)));
+    publish(arguments_, workload(report.results.front().host_memory), report,
+            report_to_text(report, arguments_.has(ops_option)));
 }
 
 Status Session::finish(const std::function<void()>& work) {

@@ -5,6 +5,9 @@
 
 #include <dovetail/scheduler/scheduler.hpp>
 
+#include <functional>
+#include <optional>
+
 namespace dovetail::cli {
 
 /// The way from a workload to a report, which simulate, run, compare and check all take.

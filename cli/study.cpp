@@ -9,10 +9,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <future>
 #include <thread>
-#include <algorithm>
 
 namespace dovetail::cli {
 
@@ -116,7 +117,8 @@ Status run_study(const Arguments& arguments) {
     }
     publish_study(arguments, report, folder);
     if (std::ranges::any_of(report.cases, &CaseResult::found_fault)) return Status::found_fault;
-    return std::ranges::any_of(report.cases, &std::string::empty, &CaseResult::error) ? Status::done : Status::bad_input;
+    return std::ranges::any_of(report.cases, &std::string::empty, &CaseResult::error) ? Status::done
+                                                                                      : Status::bad_input;
 }
 
 } // namespace

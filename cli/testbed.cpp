@@ -55,7 +55,9 @@ void Testbed::time_kernels(const Workload& workload, Machine& machine, bool on_h
     if (!described_by(machine)) return;
     std::optional<Machine> cached = read_profile(profile_file_);
     if (cached) adopt_timings(machine, *cached);
-    if (dovetail::time_kernels(*backend_, workload, builtin_kernels(), machine, show_progress, on_host_too) == 0 || !cached) return;
+    if (dovetail::time_kernels(*backend_, workload, builtin_kernels(), machine, show_progress, on_host_too) == 0 ||
+        !cached)
+        return;
     adopt_timings(*cached, machine);
     write_profile(profile_file_, *cached);
 }

@@ -6,6 +6,9 @@
 #include <dovetail/report/report.hpp>
 
 #include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
 
 namespace dovetail::cli {
 

@@ -44,7 +44,7 @@ Workload with_host_memory(Workload workload, HostMemory kind, std::optional<Host
     }
     for (Op& op : workload.ops) {
         if (!op.moves_value()) continue;
-        const HostMemory memory = !op.accesses.empty()               ? workload.buffers[op.accesses[0].buffer].memory
+        const HostMemory memory = !op.accesses.empty()              ? workload.buffers[op.accesses[0].buffer].memory
                                   : is_copied && changes(op.memory) ? kind
                                                                     : op.memory;
         if (memory != op.memory && op.bytes > 0) op.time.reset(); // it held for the other kind

@@ -10,7 +10,8 @@ namespace dovetail {
 namespace {
 
 std::string variant_name(const Result& result) {
-    return result.host_memory ? fmt::format("{}, {}", result.scheduler, name_of(*result.host_memory)) : result.scheduler;
+    return result.host_memory ? fmt::format("{}, {}", result.scheduler, name_of(*result.host_memory))
+                              : result.scheduler;
 }
 
 std::vector<Column> comparison_columns(const Report& report) {

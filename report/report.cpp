@@ -1,9 +1,9 @@
 #include <dovetail/model/costs.hpp>
+#include <dovetail/model/explain.hpp>
 #include <dovetail/report/report.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <dovetail/model/explain.hpp>
 
 namespace dovetail {
 
@@ -50,7 +50,8 @@ bool is_sweep(const Report& report) {
 std::optional<double> speedup(const Report& report, const Result& result) {
     if (!result.ranked() || result.time() <= 0) return std::nullopt;
     for (const Result& serial : report.results)
-        if (serial.scheduler == "serial" && serial.memory_limit == result.memory_limit && serial.host_memory == result.host_memory && serial.ranked())
+        if (serial.scheduler == "serial" && serial.memory_limit == result.memory_limit &&
+            serial.host_memory == result.host_memory && serial.ranked())
             return serial.time() / result.time();
     return std::nullopt;
 }

@@ -31,7 +31,7 @@ struct Result {
     std::string scheduler; ///< with its options
     Bytes memory_limit = unlimited_memory;
     std::optional<HostMemory> host_memory; ///< if all host buffers were made of this kind, to compare kinds
-    std::string refusal; ///< why there is no schedule, if there is none
+    std::string refusal;                   ///< why there is no schedule, if there is none
     Schedule schedule;
     std::optional<Measurement> measurement;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "study.hpp"
+
 #include <span>
 
 namespace dovetail {
@@ -15,8 +16,8 @@ Estimate estimate(const std::vector<double>& values);
 /// How one scheduler fared. Each list has a value for every case to which it applies.
 struct Standing {
     std::string scheduler;
-    std::size_t cases = 0; ///< failed ones too
-    std::size_t wins = 0;  ///< ties count for all who tie
+    std::size_t cases = 0;          ///< failed ones too
+    std::size_t wins = 0;           ///< ties count for all who tie
     std::vector<double> over_best;  ///< of all schedulers on that instance
     std::vector<double> gain_share; ///< of the gain from the instance's worst time to its best
     std::vector<double> over_bound;

@@ -3,6 +3,8 @@
 #include "report.hpp"
 #include "table.hpp"
 
+#include <optional>
+
 namespace dovetail {
 
 /// What came of one scheduler on one instance: a workload with its parameters, machine and memory limit.

@@ -94,7 +94,8 @@ std::optional<CaseResult> case_from_line(std::string_view line) {
                           .error = json.at("error"),
                           .found_fault = json.at("found_fault")};
         for_each_figure(result, [&]<class Field>(const char* name, Field& field) {
-            if (!json.at(name).is_null()) field = json.at(name).get<typename decltype(std::optional(field))::value_type>();
+            if (!json.at(name).is_null())
+                field = json.at(name).get<typename decltype(std::optional(field))::value_type>();
         });
         return result;
     } catch (const Json::exception&) {
@@ -103,9 +104,14 @@ std::optional<CaseResult> case_from_line(std::string_view line) {
 }
 
 std::string study_to_json(const StudyReport& report) {
-    Json json{{"version", results_format_version}, {"dovetail", report.version}, {"arguments", report.arguments},
-              {"study", report.name},              {"seed", report.seed},        {"hardware", nullptr},
-              {"schedulers", Json::array()},       {"cases", Json::array()}};
+    Json json{{"version", results_format_version},
+              {"dovetail", report.version},
+              {"arguments", report.arguments},
+              {"study", report.name},
+              {"seed", report.seed},
+              {"hardware", nullptr},
+              {"schedulers", Json::array()},
+              {"cases", Json::array()}};
     if (const std::optional<Hardware>& hardware = report.hardware)
         json["hardware"] = {{"backend", hardware->backend}, {"device", hardware->device}, {"driver", hardware->driver}};
     for (const Standing& standing : standings_of(report)) json["schedulers"].push_back(standing_json(standing));

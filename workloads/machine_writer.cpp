@@ -1,4 +1,5 @@
 #include <dovetail/model/figures.hpp>
+#include <dovetail/workloads/import/problems.hpp>
 #include <dovetail/workloads/machine_reader.hpp>
 
 #include <fmt/core.h>
@@ -30,12 +31,6 @@ void add_block(Lines& lines, std::string_view key, const Lines& block) {
 void add_item(Lines& list, Lines head, const Lines& rest) {
     head.insert(head.end(), rest.begin(), rest.end());
     for (const std::string& line : head) list.push_back((&line == &head.front() ? "- " : "  ") + line);
-}
-
-std::string device_name(const Device& device) {
-    std::string escaped;
-    for (const char c : device.name) escaped.append(c == '$' ? 2 : 1, c);
-    return yaml::scalar(escaped);
 }
 
 /// Seven digits keep a profile readable, and are far more than any measurement has.
@@ -112,7 +107,7 @@ void add_devices(Lines& lines, const Machine& machine) {
     for (std::size_t number = 0; number < devices.size(); ++number) {
         const Lines own = device_lines(devices[number]);
         are_alike = are_alike && own == first && devices[number].name == fmt::format("gpu{}", number);
-        add_item(list, {"name: " + device_name(devices[number])}, own);
+        add_item(list, {"name: " + importing::literal_name(devices[number].name)}, own);
     }
     if (!are_alike) return add_block(lines, "devices", list);
     add(lines, "devices", std::to_string(devices.size()));
@@ -141,7 +136,7 @@ void add_links(Lines& lines, const Machine& machine) {
         for (const Link* link : links)
             add_item(
                 list,
-                {"from: " + device_name(machine.devices[link->from]), "to: " + device_name(machine.devices[link->to])},
+                {"from: " + importing::literal_name(machine.devices[link->from].name), "to: " + importing::literal_name(machine.devices[link->to].name)},
                 link_lines(*link));
     }
     add_block(lines, "links", list);
@@ -152,7 +147,7 @@ Lines switch_lines(const Machine& machine) {
     for (const Switch& shared : machine.switches) {
         std::string names;
         for (const DeviceId device : shared.devices)
-            names += (names.empty() ? "" : ", ") + device_name(machine.devices[device]);
+            names += (names.empty() ? "" : ", ") + importing::literal_name(machine.devices[device].name);
         lines.push_back(
             fmt::format("- {{devices: [{}], bandwidth: {}}}", names, figure_text(shared.bandwidth, Unit::bandwidth)));
     }
@@ -164,7 +159,7 @@ Lines switch_lines(const Machine& machine) {
 std::string machine_to_yaml(const Machine& machine) {
     Lines lines;
     add(lines, "version", std::to_string(machine_format_version));
-    add_text(lines, "name", machine.name);
+    if (!machine.name.empty()) lines.push_back("name: " + importing::literal_name(machine.name));
     add_text(lines, "description", machine.description);
     add_block(lines, "provenance", provenance_lines(machine.provenance));
     add_devices(lines, machine);

@@ -12,6 +12,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 namespace dovetail::cli {
 
 namespace {

@@ -27,7 +27,8 @@ std::map<std::string, CaseResult> Journal::read() const {
         std::ifstream lines(path);
         try {
             for (std::string line; std::getline(lines, line);)
-                if (const std::optional<CaseResult> result = case_from_line(line)) results.emplace(result->key, *result);
+                if (const std::optional<CaseResult> result = case_from_line(line))
+                    results.emplace(result->key, *result);
         } catch (const InputError& error) {
             throw InputError(path.string(), {}, error.what());
         }

@@ -9,8 +9,8 @@ namespace dovetail::cli {
 struct Shard {
     std::size_t index = 0;
     std::size_t count = 1;
-    std::size_t rank = 0;  ///< under mpirun
-    bool is_whole = true;  ///< whether this process and its fellow ranks cover the study
+    std::size_t rank = 0; ///< under mpirun
+    bool is_whole = true; ///< whether this process and its fellow ranks cover the study
 
     /// From "I/N", or from an empty text for all, divided further among the ranks of an MPI launcher.
     static Shard find(const std::string& text);

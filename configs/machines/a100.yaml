@@ -3,7 +3,7 @@
 version: 1
 name: a100
 description: NVIDIA A100 80GB SXM on PCIe 4 x16
-provenance: {origin: data-sheet}
+provenance: {origin: data_sheet}
 devices: 1
 device:
   memory: 79GiB

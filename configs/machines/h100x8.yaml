@@ -3,7 +3,7 @@
 version: 1
 name: h100x8
 description: Eight NVIDIA H100 SXM with NVLink, two behind each PCIe 5 switch
-provenance: {origin: data-sheet}
+provenance: {origin: data_sheet}
 devices: 8
 device:
   memory: 79GiB

@@ -3,7 +3,7 @@
 version: 1
 name: rtx4090
 description: NVIDIA GeForce RTX 4090 on PCIe 4 x16
-provenance: {origin: data-sheet}
+provenance: {origin: data_sheet}
 devices: 1
 device:
   memory: 23GiB

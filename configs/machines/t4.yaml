@@ -3,7 +3,7 @@
 version: 1
 name: t4
 description: NVIDIA T4 on PCIe 3 x16
-provenance: {origin: data-sheet}
+provenance: {origin: data_sheet}
 devices: 1
 device:
   memory: 15GiB

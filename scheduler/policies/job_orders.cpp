@@ -2,6 +2,8 @@
 #include <dovetail/scheduler/flow_shop.hpp>
 #include <dovetail/scheduler/policies/policies.hpp>
 
+#include <utility>
+
 namespace dovetail::policies {
 
 Arrangement johnson(const Problem& problem, const PolicyOptions& /*options*/) {

@@ -37,7 +37,8 @@ struct Recipe {
         return value;
     }
     /// Two counts whose product is a number of tasks.
-    std::pair<std::size_t, std::size_t> grid(std::string_view rows, std::string_view columns, std::size_t widest) const {
+    std::pair<std::size_t, std::size_t> grid(std::string_view rows, std::string_view columns,
+                                             std::size_t widest) const {
         const std::pair shape(count(rows, 5), count(columns, 5, widest));
         if (shape.first * shape.second > most_tasks)
             entry.reject(fmt::format("a generated workload has at most {} tasks", most_tasks));

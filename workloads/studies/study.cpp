@@ -11,8 +11,9 @@
 #include <fmt/core.h>
 #include <glob.h>
 
-#include <set>
 #include <algorithm>
+#include <set>
+#include <utility>
 
 namespace dovetail {
 
@@ -186,7 +187,8 @@ private:
         if (subject.schedulers.empty() && study_.schedulers.empty())
             root_.reject("a study needs a list of 'schedulers'");
         if (!seen_.emplace(subject.name, subject.settings).second)
-            entry.reject(fmt::format("there already is a workload {}; give this one a 'name'", in_quotes(subject.name)));
+            entry.reject(
+                fmt::format("there already is a workload {}; give this one a 'name'", in_quotes(subject.name)));
         study_.subjects.push_back(std::move(subject));
     }
 

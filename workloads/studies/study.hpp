@@ -2,6 +2,8 @@
 
 #include <dovetail/workloads/load.hpp>
 
+#include <optional>
+
 namespace dovetail {
 
 /// One workload of a study, with what is known about it.
