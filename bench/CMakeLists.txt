@@ -16,6 +16,13 @@ target_link_libraries(bench_support PUBLIC dovetail::dovetail fmt::fmt)
 dovetail_warnings(bench_support)
 dovetail_benchmarks(. bench_support)
 
+find_library(SIMGRID_LIBRARY simgrid)
+target_compile_definitions(bench_scale PRIVATE DOVETAIL_HAS_SIMGRID=$<BOOL:${SIMGRID_LIBRARY}>)
+if(SIMGRID_LIBRARY)
+  target_sources(bench_scale PRIVATE support/simgrid.cpp)
+  target_link_libraries(bench_scale PRIVATE ${SIMGRID_LIBRARY})
+endif()
+
 if(NOT DOVETAIL_HAS_CUDA)
   return()
 endif()

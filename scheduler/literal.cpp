@@ -2,16 +2,26 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 namespace dovetail {
 
 namespace {
 
+StreamId first_unused_stream(const Workload& workload) {
+    std::set<StreamId> used{StreamId{0}};
+    for (const Op& op : workload.ops) used.insert(op.stream.value_or(StreamId{0}));
+    std::uint32_t number = 1;
+    while (used.contains(StreamId{number})) ++number;
+    return StreamId{number};
+}
+
 class Transcriber {
 public:
     explicit Transcriber(const Problem& problem)
         : problem_(problem), workload_(problem.workload()), used_(problem.machine().devices.size()),
-          step_of_(problem.size()) {}
+          step_of_(problem.size()), host_stream_(first_unused_stream(workload_)) {}
 
     Plan run() && {
         plan_.launch = problem_.conditions().launch;
@@ -62,7 +72,7 @@ private:
                   .op = id,
                   .device = device,
                   .source = device,
-                  .stream = op.stream.value_or(StreamId{0}),
+                  .stream = op.stream.value_or(runs_on_host_thread(op.kind) ? host_stream_ : StreamId{0}),
                   .operands = operands_of(op, device),
                   .bytes = op.bytes,
                   .memory = op.memory};
@@ -85,6 +95,7 @@ private:
     std::map<std::pair<BufferId, DeviceId>, BlockId> blocks_;
     IdVector<DeviceId, Bytes> used_;
     IdVector<OpId, StepId> step_of_;
+    StreamId host_stream_;                      ///< for the host's ops that name none, since they wait for no stream
     std::map<StreamId, StepId> unsynchronised_; ///< the last step of each stream used since the last barrier
 };
 

@@ -134,10 +134,10 @@ void add_links(Lines& lines, const Machine& machine) {
             continue;
         }
         for (const Link* link : links)
-            add_item(
-                list,
-                {"from: " + importing::literal_name(machine.devices[link->from].name), "to: " + importing::literal_name(machine.devices[link->to].name)},
-                link_lines(*link));
+            add_item(list,
+                     {"from: " + importing::literal_name(machine.devices[link->from].name),
+                      "to: " + importing::literal_name(machine.devices[link->to].name)},
+                     link_lines(*link));
     }
     add_block(lines, "links", list);
 }

@@ -11,6 +11,7 @@
 #include <functional>
 #include <numeric>
 #include <span>
+#include <utility>
 
 namespace dovetail::traces {
 
@@ -49,11 +50,9 @@ std::vector<Micros> opposed_times(const Activities& activities) {
 }
 
 std::vector<double> find_shares(const Trace& trace) {
-    // Where the trace does not say, a small card is the cautious guess: fewer kernels seem to fit side by side.
-    const double multiprocessors = trace.multiprocessors > 0 ? trace.multiprocessors : 80;
     std::vector<double> shares;
-    for (const Activity& activity : trace.activities)
-        shares.push_back(activity.blocks > 0 ? std::min(1.0, activity.blocks / multiprocessors) : 1);
+    shares.reserve(trace.activities.size());
+    for (const Activity& activity : trace.activities) shares.push_back(trace.share_of(activity));
     std::vector<double> crowding(shares.size(), 1);
     sweep(trace.activities, std::not_fn(&Activity::is_copy),
           [&](std::size_t at, const std::vector<std::size_t>& others) {

@@ -1,3 +1,5 @@
+#include "issue_order.hpp"
+
 #include <dovetail/workloads/traces/program.hpp>
 
 #include <algorithm>
@@ -5,55 +7,11 @@
 #include <limits>
 #include <map>
 #include <numeric>
+#include <utility>
 
 namespace dovetail::traces {
 
 namespace {
-
-constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
-constexpr Micros never = std::numeric_limits<Micros>::infinity();
-/// Shorter host time is carried over to the next op, and a shorter delay is noise.
-constexpr Micros resolution = 2;
-/// An op that starts this soon after another's end was waiting for it.
-constexpr Micros reaction = 15;
-
-struct Issue {
-    Micros time = 0;
-    std::size_t activity = none;
-    const Call* call = nullptr;
-    const EventWait* wait = nullptr;
-    Micros next_start = never; ///< the earliest start of an op that is issued from here on
-    Micros next_issue = never; ///< of the next op
-};
-
-std::vector<Issue> issue_order(const Trace& trace) {
-    std::vector<Issue> issues(trace.activities.size());
-    std::map<std::pair<std::uint32_t, std::uint64_t>, Micros> next_on_stream;
-    for (std::size_t at = issues.size(); at-- > 0;) {
-        const Activity& activity = trace.activities[at];
-        const auto found = trace.calls.find(activity.correlation);
-        const Call* call = found == trace.calls.end() ? nullptr : &found->second;
-        Micros& time = next_on_stream.try_emplace({activity.device, activity.stream}, never).first->second;
-        time = std::min({time, activity.time.start, call == nullptr ? never : call->time.start});
-        issues[at] = {time, at, call};
-    }
-    for (const auto& [correlation, call] : trace.calls) {
-        const auto wait = trace.waits.find(correlation);
-        const bool is_known = wait != trace.waits.end() && trace.calls.contains(wait->second.record);
-        if (call.kind != CallKind::other)
-            issues.push_back({call.time.start, none, &call, is_known ? &wait->second : nullptr});
-    }
-    std::ranges::stable_sort(issues, {}, &Issue::time);
-    Issue later;
-    for (auto issue = issues.rbegin(); issue != issues.rend(); ++issue) {
-        issue->next_issue = later.next_issue;
-        if (issue->activity != none)
-            later = {.next_start = std::min(later.next_start, trace.activities[issue->activity].time.start),
-                     .next_issue = issue->time};
-        issue->next_start = later.next_start;
-    }
-    return issues;
-}
 
 class Reconstruction {
 public:
@@ -180,9 +138,11 @@ private:
         const Activity& activity = trace_.activities[issue.activity];
         const std::size_t last = latest(ended_by(activity.time.start + resolution));
         if (last != none && activity.time.start - program_[last].time.end < reaction) {
-            if (!activity.is_copy() || program_[last].kind != activity.kind) follow(chain, statement, last);
+            const bool shares_engine = activity.is_copy() && program_[last].kind == activity.kind;
+            if (!shares_engine && program_[last].stream != statement.stream) follow(chain, statement, last);
             return;
         }
+        if (issue.queued) return;
         const Micros issued = issue.next_start - overheads_.kernel_call - overheads_.start;
         if (issue.next_start == activity.time.start && last != none && program_[last].time.end > clock_)
             wait_for({last});
@@ -197,8 +157,12 @@ private:
         Statement statement{activity.kind, issue.activity, stream.number, activity.time};
 
         follow(chain, statement, chain.last);
-        for (const std::size_t op : std::exchange(chain.awaited, {}))
-            if (program_[op].time.end <= activity.time.start + resolution) follow(chain, statement, op);
+        for (const std::size_t op : std::exchange(chain.awaited, {})) {
+            if (program_[op].time.end <= activity.time.start + resolution)
+                follow(chain, statement, op);
+            else
+                chain.awaited.push_back(op); // the wait belongs to a later op of the stream
+        }
         if (!is_upload) {
             follow(chain, statement, stream.chains[1].last);
             if (std::exchange(stream.blind_waits_seen, blind_waits_) != blind_waits_ || !shows_waits_)

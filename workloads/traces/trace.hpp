@@ -3,6 +3,8 @@
 #include <dovetail/model/workload.hpp>
 #include <dovetail/workloads/import/import.hpp>
 
+#include <algorithm>
+#include <optional>
 #include <unordered_map>
 
 /// Profilers' traces: what each reader gives, whatever its format, and the workload that is made of it.
@@ -60,6 +62,12 @@ struct Trace {
     std::vector<NamedRange> ranges;
     std::string gpu;
     double multiprocessors = 0; ///< 0 if not known
+
+    /// By its launch geometry. Where the trace does not say, a small card is the cautious guess: fewer kernels seem to
+    /// fit side by side.
+    double share_of(const Activity& activity) const {
+        return activity.blocks > 0 ? std::min(1.0, activity.blocks / (multiprocessors > 0 ? multiprocessors : 80)) : 1;
+    }
 };
 
 /// By the name of a CUDA or HIP function.
