@@ -68,34 +68,27 @@ void load() {
 }
 
 void trace() {
+    constexpr std::string_view launch = R"json({0}
+{{"ph": "X", "cat": "cpu_op", "name": "aten::addmm", "pid": 1, "tid": 1, "ts": {1}, "dur": 12,
+  "args": {{"External id": {3}, "Record function id": 0, "Ev Idx": {3}}}}},
+{{"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 1, "tid": 1, "ts": {1}, "dur": 5,
+  "args": {{"External id": {3}, "cbid": 211, "correlation": {3}}}}},
+{{"ph": "X", "cat": "kernel", "name": "void at::native::vectorized_elementwise_kernel<4, GeluFunctor<float>>(int)",
+  "pid": 0, "tid": 7, "ts": {2}, "dur": 20,
+  "args": {{"External id": {3}, "device": 0, "context": 1, "stream": 7, "correlation": {3},
+           "registers per thread": 32, "blocks per SM": 2.0, "grid": [264, 1, 1], "block": [128, 1, 1]}}}})json";
+    constexpr std::uint64_t epoch = 1'700'000'000'000'000;
     const auto path = std::filesystem::temp_directory_path() / fmt::format("dovetail-{}.json", getpid());
     auto file = fmt::output_file(path.string());
-    file.print("{{\"traceEvents\": [\n");
-    for (std::uint64_t at = 0; at < 410'000; ++at)
-        file.print(R"({0}{{"ph": "X", "cat": "cpu_op", "name": "aten::addmm", "pid": 1, "tid": 1, "ts": {1}, "dur": 12, "args": {{"External id": {3}, "Record function id": 0, "Ev Idx": {3}}}}},
-{{"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 1, "tid": 1, "ts": {1}, "dur": 5, "args": {{"External id": {3}, "cbid": 211, "correlation": {3}}}}},
-{{"ph": "X", "cat": "kernel", "name": "void at::native::vectorized_elementwise_kernel<4, at::native::GeluFunctor<float>>(int)", "pid": 0, "tid": 7, "ts": {2}, "dur": 20,
-"args": {
-            {
-                "External id" : {3},
-                                "device" : 0,
-                                "context" : 1,
-                                "stream" : 7,
-                                "correlation" : {3},
-                                                "registers per thread" : 32,
-                                                "blocks per SM" : 2.0,
-                                                "grid" : [ 264, 1, 1 ],
-                                                         "block" : [ 128, 1, 1 ]
-            }}
-}
-})",
-                   at == 0 ? "" : ",\n", 1'700'000'000'000'000 + 30 * at, 1'700'000'000'000'008 + 30 * at, at + 1);
-file.print("]}}\n");
-file.close();
-const double seconds = seconds_of([&] { import_file("torch", path); }, 1);
-expect_at_most(fmt::format("importing a trace of {} MB, s", file_size(path) / 1'000'000), seconds, 20);
-expect_at_most("peak memory, MiB", peak_mebibytes(), 1024);
-std::filesystem::remove(path);
+    file.print("{{\"traceEvents\": [");
+    for (std::uint64_t at = 0; at < 420'000; ++at)
+        file.print(launch, at == 0 ? "" : ",", epoch + 30 * at, epoch + 30 * at + 8, at + 1);
+    file.print("]}}");
+    file.close();
+    const double seconds = seconds_of([&] { import_file("torch", path); }, 1);
+    expect_at_most(fmt::format("importing a trace of {} MB, s", file_size(path) / 1'000'000), seconds, 20);
+    expect_at_most("peak memory, MiB", peak_mebibytes(), 1024);
+    std::filesystem::remove(path);
 }
 
 void simulator() {

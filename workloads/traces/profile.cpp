@@ -10,6 +10,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -49,6 +50,33 @@ std::vector<Micros> opposed_times(const Activities& activities) {
     return opposed;
 }
 
+bool fills_device(const Trace& trace, const Activity& activity) {
+    return activity.kind == OpKind::kernel && trace.share_of(activity) == 1;
+}
+
+/// Kernels that each fill the device and yet overlap take turns on it, so each gets its part of the time they share.
+std::vector<Micros> times_alone(const Trace& trace) {
+    std::vector<Micros> times;
+    std::vector<std::tuple<std::uint32_t, Micros, std::size_t>> edges;
+    for (const Activity& activity : trace.activities) {
+        if (fills_device(trace, activity))
+            for (const Micros time : {activity.time.start, activity.time.end})
+                edges.emplace_back(activity.device, time, times.size());
+        times.push_back(activity.time.length());
+    }
+    std::ranges::sort(edges);
+    std::set<std::size_t> running;
+    Micros since = 0;
+    for (const auto& [device, time, kernel] : edges) {
+        for (const std::size_t other : running)
+            times[other] -= (time - since) * (1 - 1 / static_cast<double>(running.size()));
+        if (running.erase(kernel) == 0) running.insert(kernel);
+        since = time;
+    }
+    return times;
+}
+
+/// Shares shrink until what ran side by side fits, with the kernels that take turns counted once.
 std::vector<double> find_shares(const Trace& trace) {
     std::vector<double> shares;
     shares.reserve(trace.activities.size());
@@ -57,7 +85,10 @@ std::vector<double> find_shares(const Trace& trace) {
     sweep(trace.activities, std::not_fn(&Activity::is_copy),
           [&](std::size_t at, const std::vector<std::size_t>& others) {
               double total = shares[at];
-              for (const std::size_t other : others) total += shares[other];
+              bool has_full = fills_device(trace, trace.activities[at]);
+              for (const std::size_t other : others)
+                  if (!fills_device(trace, trace.activities[other]) || !std::exchange(has_full, true))
+                      total += shares[other];
               crowding[at] = std::max(crowding[at], total);
               for (const std::size_t other : others) crowding[other] = std::max(crowding[other], total);
           });
@@ -137,7 +168,7 @@ Overheads fit_overheads(const Trace& trace) {
 } // namespace
 
 Profile fit_profile(const Trace& trace, std::size_t devices) {
-    Profile profile{.machine = textbook_machine(devices), .shares = find_shares(trace)};
+    Profile profile{.machine = textbook_machine(devices), .shares = find_shares(trace), .times = times_alone(trace)};
     Machine& machine = profile.machine;
     machine.name = "traced";
     machine.description = "Fitted to the trace" + (trace.gpu.empty() ? "" : " of " + trace.gpu);

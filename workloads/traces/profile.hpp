@@ -11,6 +11,7 @@ struct Profile {
     std::vector<Micros> copy_times;
     /// By activity. Ops that were seen side by side fit side by side, since their times already hold the slow-down.
     std::vector<double> shares;
+    std::vector<Micros> times; ///< of each activity if it ran alone
     std::vector<std::string> notes;
 };
 

@@ -1,6 +1,6 @@
-#include "issue_order.hpp"
+#include "program.hpp"
 
-#include <dovetail/workloads/traces/program.hpp>
+#include "issue_order.hpp"
 
 #include <algorithm>
 #include <array>

@@ -61,11 +61,11 @@ public:
 
 private:
     std::string keys(const Statement& statement) const {
-        const std::string time = fmt::format("{:.3f}us", statement.time.length());
         if (statement.kind == OpKind::sync) return "sync: true";
-        if (statement.kind == OpKind::host) return "host: " + time;
+        if (statement.kind == OpKind::host) return fmt::format("host: {:.3f}us", statement.time.length());
 
         const Activity& activity = trace_.activities[statement.activity];
+        const std::string time = fmt::format("{:.3f}us", profile_.times[statement.activity]);
         std::string text = activity.is_copy() ? copy_keys(statement, time) : "time: " + time;
         if (activity.kind == OpKind::d2d || activity.kind == OpKind::memset)
             text =
