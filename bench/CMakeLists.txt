@@ -12,7 +12,7 @@ endfunction()
 
 add_library(bench_support STATIC support/figures.cpp)
 target_include_directories(bench_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(bench_support PUBLIC dovetail::dovetail fmt::fmt)
+target_link_libraries(bench_support PUBLIC dovetail::dovetail dovetail_kernels dovetail_report fmt::fmt)
 dovetail_warnings(bench_support)
 dovetail_benchmarks(. bench_support)
 

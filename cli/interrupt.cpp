@@ -1,7 +1,9 @@
 #include "interrupt.hpp"
 
+#include "command.hpp"
 #include "console.hpp"
 
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <thread>
@@ -13,18 +15,22 @@ namespace {
 std::recursive_mutex interrupt_mutex;
 std::function<void()> salvage;
 
-[[noreturn]] void await_interrupt(sigset_t signals) {
-    int signal = 0;
-    sigwait(&signals, &signal);
-    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr); // a second one ends the program at once
+[[noreturn]] void end_program(const std::string& cause, int status) {
     const auto held = hold_interrupts();
     try {
         if (salvage) salvage();
     } catch (const std::exception& error) {
         complain(error.what());
     }
-    complain("interrupted");
-    std::_Exit(128 + signal);
+    complain(cause);
+    std::_Exit(status);
+}
+
+[[noreturn]] void await_interrupt(sigset_t signals) {
+    int signal = 0;
+    sigwait(&signals, &signal);
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr); // a second one ends the program at once
+    end_program("interrupted", 128 + signal);
 }
 
 } // namespace
@@ -52,6 +58,27 @@ Salvage::Salvage(std::function<void()> save) {
 Salvage::~Salvage() {
     const auto held = hold_interrupts();
     salvage = nullptr;
+}
+
+Watchdog::Watchdog(Micros timeout)
+    : thread_([this, timeout](const std::stop_token& stop) {
+          std::unique_lock lock(mutex_);
+          const std::chrono::duration<Micros, std::micro> patience(timeout);
+          while (fed_.wait_for(lock, stop, patience, [&] { return was_fed_; })) was_fed_ = false;
+          if (stop.stop_requested()) return;
+          end_program("nothing ended within " + format_time(timeout) + " while " + task_ +
+                          "; a kernel may never end, or --timeout is too short",
+                      static_cast<int>(Status::device_failure));
+      }) {}
+
+Progress Watchdog::progress() {
+    return [this](std::string_view task, std::size_t done, std::size_t total) {
+        show_progress(task, done, total);
+        const std::scoped_lock lock(mutex_);
+        task_ = task;
+        was_fed_ = true;
+        fed_.notify_one();
+    };
 }
 
 } // namespace dovetail::cli

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <dovetail/model/progress.hpp>
+#include <dovetail/model/units.hpp>
+
+#include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <thread>
 
 namespace dovetail::cli {
 
@@ -20,6 +25,22 @@ public:
     Salvage(const Salvage&) = delete;
     Salvage& operator=(const Salvage&) = delete;
     ~Salvage();
+};
+
+/// Nothing can stop a kernel from within its process. So unless progress is reported in time, this ends the program as
+/// an interrupt does, with the status of a device failure.
+class Watchdog {
+public:
+    explicit Watchdog(Micros timeout);
+    /// Shows the progress too.
+    Progress progress();
+
+private:
+    std::mutex mutex_;
+    std::condition_variable_any fed_;
+    std::string task_ = "starting";
+    bool was_fed_ = false;
+    std::jthread thread_; // last, so that it stops first
 };
 
 } // namespace dovetail::cli

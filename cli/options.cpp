@@ -10,7 +10,7 @@ namespace dovetail::cli {
 std::vector<Option> planning_options() {
     return {workload_operand, machine_option, scheduler_option, set_option,  memory_limit_option, iterations_option,
             backend_option,   device_option,  seed_option,      plan_option, save_plan_option,    json_option,
-            ops_option,       report_option,  trace_option,     dot_option};
+            ops_option,       report_option,  trace_option,     dot_option,  timeout_option};
 }
 
 std::string backend_name(const Arguments& arguments) {
@@ -38,10 +38,6 @@ void check_scheduler_name(std::string_view scheduler) {
     if (std::ranges::count(known, name) > 0) return;
     const std::string hint = suggest(name, known);
     throw InputError("unknown scheduler '" + name + "'" + (hint.empty() ? "; see 'dovetail list schedulers'" : hint));
-}
-
-bool uses_host_cores(std::string_view scheduler) {
-    return scheduler.find("cpu=1") != std::string::npos || scheduler.find("gpu=0") != std::string::npos;
 }
 
 Settings settings_from(const Arguments& arguments) {

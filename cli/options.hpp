@@ -19,6 +19,8 @@ inline constexpr Option iterations_option{"--iterations", "N", "plan for a workl
 inline constexpr Option backend_option{"--backend", "NAME",
                                        "cuda, cuda-graph, cpu or opencl; the default is cuda where there is a GPU"};
 inline constexpr Option device_option{"--device", "N", "the GPU to use, from 0"};
+inline constexpr Option timeout_option{"--timeout", "TIME",
+                                       "give up on a run that takes longer; the default is 300s and 20 predictions"};
 inline constexpr Option seed_option{"--seed", "N", "for the search and the random data; the default is 1"};
 inline constexpr Option plan_option{"--plan", "FILE", "take a saved plan instead of planning"};
 inline constexpr Option save_plan_option{"--save-plan", "FILE", "write the plan"};
@@ -40,9 +42,6 @@ Bytes memory_limit(const Arguments& arguments);
 
 /// Throws InputError, with the nearest name, unless the text before any colon names a scheduler.
 void check_scheduler_name(std::string_view scheduler);
-
-/// Whether the scheduler's options let it put kernels on the host's cores.
-bool uses_host_cores(std::string_view scheduler);
 
 Settings settings_from(const Arguments& arguments);
 

@@ -34,7 +34,12 @@ fs::path from_environment(const char* name) {
     return value == nullptr ? "" : value;
 }
 
-/// Empty for a user without a home.
+std::string name_prefix(std::string_view backend, int device) {
+    return fmt::format("{}{}-", backend == "auto" ? "cuda" : backend.substr(0, backend.find('-')), device);
+}
+
+} // namespace
+
 fs::path cache_folder() {
     fs::path root = from_environment("XDG_CACHE_HOME");
     if (root.empty()) {
@@ -46,12 +51,6 @@ fs::path cache_folder() {
     uname(&system);
     return root / "dovetail" / file_name_from(system.nodename);
 }
-
-std::string name_prefix(std::string_view backend, int device) {
-    return fmt::format("{}{}-", backend == "auto" ? "cuda" : backend.substr(0, backend.find('-')), device);
-}
-
-} // namespace
 
 fs::path profile_path(const Backend& backend, int device) {
     const fs::path folder = cache_folder();

@@ -12,6 +12,9 @@
 
 namespace dovetail::cli {
 
+/// Empty for a user without a home.
+std::filesystem::path cache_folder();
+
 /// Where the profile of this back end's device belongs. `cuda` and `cuda-graph` share one.
 std::filesystem::path profile_path(const Backend& backend, int device);
 

@@ -8,7 +8,7 @@
 
 #include <dovetail/report/formats.hpp>
 #include <dovetail/scheduler/advice.hpp>
-#include <dovetail/workloads/kernels/builtin.hpp>
+#include <dovetail/workloads/kernels/user.hpp>
 #include <dovetail/workloads/load.hpp>
 #include <dovetail/workloads/plan_file.hpp>
 
@@ -53,7 +53,9 @@ Session::Session(const Arguments& arguments, Purpose purpose)
                   std::array{workload_operand, machine_option, plan_option});
     WorkloadFile file = load_workload(arguments.text(workload_operand), settings_from(arguments));
     workload_ = std::move(file.workload);
-    bind_kernels(workload_, builtin_kernels());
+    kernels_ = kernels_with(file.kernels, cache_folder());
+    buffer_files_ = std::move(file.buffer_files);
+    bind_kernels(workload_, kernels_);
     report_ = {.version = std::string(version()),
                .arguments = arguments.words,
                .workload = workload_.name,
@@ -90,7 +92,7 @@ Bytes Session::usable(Bytes memory_limit) const {
 }
 
 Result Session::plan(const std::string& scheduler, Bytes memory_limit, std::optional<HostMemory> memory) {
-    if (testbed_) testbed_->time_kernels(workload(memory), report_.machine, uses_host_cores(scheduler));
+    if (testbed_) testbed_->time_kernels(workload(memory), kernels_, report_.machine, uses_host_cores(scheduler));
     ScheduleOptions options = options_;
     options.scheduler = scheduler;
     options.memory_limit = memory_limit;
@@ -103,7 +105,7 @@ Result Session::plan(const std::string& scheduler, Bytes memory_limit, std::opti
 Result Session::saved_plan(Bytes memory_limit) {
     Plan plan = load_plan(arguments_.text(plan_option), workload_);
     plan.memory_limit = std::min(plan.memory_limit, memory_limit);
-    if (testbed_) testbed_->time_kernels(workload_, report_.machine, uses_host_cores(plan.scheduler));
+    if (testbed_) testbed_->time_kernels(workload_, kernels_, report_.machine, uses_host_cores(plan.scheduler));
     if (testbed_ || arguments_.has(backend_option)) plan.launch = options_.launch;
     Result result{.scheduler = plan.scheduler, .memory_limit = plan.memory_limit};
     result.schedule = assess(workload_, report_.machine, std::move(plan));
@@ -132,12 +134,22 @@ void Session::add(Result result) {
 void Session::measure() {
     if (!testbed_) return;
     const bool trace = !report_.comparison || arguments_.has(report_option) || arguments_.has(trace_option);
+    RunOptions options{.seed = options_.seed, .trace = trace};
+    if (!std::ranges::all_of(buffer_files_, &std::string::empty, &BufferFiles::load))
+        options.give_input = [&](const HostBuffers& buffers) {
+            for (const BufferFiles& files : buffer_files_)
+                if (!files.load.empty()) load_buffer(files, buffers[files.buffer]);
+        };
+    options.take_output = [&](const HostBuffers& buffers) {
+        const auto held = hold_interrupts();
+        for (const BufferFiles& files : buffer_files_)
+            if (!files.save.empty()) save_buffer(files, buffers[files.buffer]);
+    };
     // Results that share their host memory stand together, and are measured in turn.
     for (auto first = report_.results.begin(); first != report_.results.end();) {
         const auto differs = [&](const Result& other) { return other.host_memory != first->host_memory; };
         const std::span group(first, std::find_if(first, report_.results.end(), differs));
-        auto measurements =
-            testbed_->measure(workload(first->host_memory), report_.machine, group, options_.seed, trace);
+        auto measurements = testbed_->measure(workload(first->host_memory), kernels_, report_.machine, group, options);
         const auto held = hold_interrupts();
         for (std::optional<Measurement>& measurement : measurements) (first++)->measurement = std::move(measurement);
     }

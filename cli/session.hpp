@@ -4,6 +4,7 @@
 #include "testbed.hpp"
 
 #include <dovetail/scheduler/scheduler.hpp>
+#include <dovetail/workloads/buffer_files.hpp>
 
 #include <functional>
 #include <optional>
@@ -52,7 +53,9 @@ private:
     ScheduleOptions options_;
     Workload workload_;
     std::map<HostMemory, Workload> variants_;
+    std::vector<BufferFiles> buffer_files_;
     std::optional<Testbed> testbed_;
+    KernelLibrary kernels_;
     Report report_;
 };
 

@@ -127,7 +127,7 @@ Command study_command() {
     return {"study",
             "Cross workloads, parameters, machines and schedulers, and rank the schedulers.",
             {study_operand, output_option, study_set_option, machine_option, threads_option, shard_option, seed_option,
-             backend_option, device_option, json_option},
+             backend_option, device_option, timeout_option, json_option},
             run_study};
 }
 

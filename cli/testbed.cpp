@@ -1,6 +1,7 @@
 #include "testbed.hpp"
 
 #include "console.hpp"
+#include "interrupt.hpp"
 #include "options.hpp"
 #include "profile_cache.hpp"
 
@@ -13,9 +14,13 @@
 
 namespace dovetail::cli {
 
+constexpr Micros usual_timeout = 300e6;
+
 Testbed::Testbed(const Arguments& arguments)
     : device_(device_number(arguments)), backend_(open_backend(backend_name(arguments), device_)),
       profile_file_(profile_path(*backend_, device_)) {
+    if (arguments.has(timeout_option))
+        timeout_ = parse_time(arguments.text(timeout_option), timeout_option.long_name());
     if (backend_name(arguments) == "auto" && backend_->name() == "cpu") say("Using the cpu back end: " + why_no_gpu());
 }
 
@@ -51,21 +56,19 @@ void Testbed::check(const Machine& machine) {
             fmt::format("this machine no longer matches its profile ('dovetail calibrate' renews it): {}", difference));
 }
 
-void Testbed::time_kernels(const Workload& workload, Machine& machine, bool on_host_too) {
+void Testbed::time_kernels(const Workload& workload, const KernelLibrary& kernels, Machine& machine, bool on_host_too) {
     if (!described_by(machine)) return;
+    Watchdog watchdog(timeout_.value_or(usual_timeout));
     std::optional<Machine> cached = read_profile(profile_file_);
     if (cached) adopt_timings(machine, *cached);
-    if (dovetail::time_kernels(*backend_, workload, builtin_kernels(), machine, show_progress, on_host_too) == 0 ||
-        !cached)
+    if (dovetail::time_kernels(*backend_, workload, kernels, machine, watchdog.progress(), on_host_too) == 0 || !cached)
         return;
     adopt_timings(*cached, machine);
     write_profile(profile_file_, *cached);
 }
 
 Bytes Testbed::cap(Bytes memory_limit, const Machine& machine) const {
-    // A twentieth is left for the code and handles that libraries load.
-    const Bytes free = backend_->device().free_memory;
-    const Bytes usable = (free - free / 20) / std::max<std::size_t>(machine.devices.size() - 1, 1) / MiB * MiB;
+    const Bytes usable = backend_->device().usable_memory(machine);
     if (memory_limit <= usable) return memory_limit;
     if (memory_limit != unlimited_memory)
         warn(fmt::format("the memory limit is lowered from {} to {}, which is what the device has free",
@@ -73,17 +76,20 @@ Bytes Testbed::cap(Bytes memory_limit, const Machine& machine) const {
     return usable;
 }
 
-std::vector<std::optional<Measurement>> Testbed::measure(const Workload& workload, const Machine& machine,
-                                                         std::span<const Result> results, std::uint64_t seed,
-                                                         bool trace) {
+std::vector<std::optional<Measurement>> Testbed::measure(const Workload& workload, const KernelLibrary& kernels,
+                                                         const Machine& machine, std::span<const Result> results,
+                                                         RunOptions options) {
     std::vector<const Schedule*> schedules;
     for (const Result& result : results)
         if (result.sound()) schedules.push_back(&result.schedule);
     std::vector<std::optional<Measurement>> measurements(results.size());
     if (schedules.empty()) return measurements;
 
-    std::vector<Measurement> taken = run_schedules(*backend_, workload, machine, schedules, builtin_kernels(),
-                                                   {.seed = seed, .trace = trace, .progress = show_progress});
+    Micros longest = 0;
+    for (const Schedule* schedule : schedules) longest = std::max(longest, schedule->predicted.makespan);
+    Watchdog watchdog(timeout_.value_or(usual_timeout + 20 * longest));
+    options.progress = watchdog.progress();
+    std::vector<Measurement> taken = run_schedules(*backend_, workload, machine, schedules, kernels, options);
     auto next = taken.begin();
     for (std::size_t at = 0; at < results.size(); ++at) {
         if (!results[at].sound()) continue;

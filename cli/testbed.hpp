@@ -3,6 +3,7 @@
 #include "command.hpp"
 
 #include <dovetail/executor/backend.hpp>
+#include <dovetail/executor/run.hpp>
 #include <dovetail/report/report.hpp>
 
 #include <filesystem>
@@ -30,18 +31,20 @@ public:
     /// Warns where the machine is not, or is no longer, this device.
     void check(const Machine& machine);
     /// If the machine describes this device, gives it a timing of each kernel, taken now or remembered.
-    void time_kernels(const Workload& workload, Machine& machine, bool on_host_too);
-    /// The limit, or what the device has free if that is less. The machine's devices share the one real device.
+    void time_kernels(const Workload& workload, const KernelLibrary& kernels, Machine& machine, bool on_host_too);
+    /// The limit, or what the device has free if that is less.
     Bytes cap(Bytes memory_limit, const Machine& machine) const;
 
     /// Runs the sound results. An entry of the answer is empty where a result is not.
-    std::vector<std::optional<Measurement>> measure(const Workload& workload, const Machine& machine,
-                                                    std::span<const Result> results, std::uint64_t seed, bool trace);
+    std::vector<std::optional<Measurement>> measure(const Workload& workload, const KernelLibrary& kernels,
+                                                    const Machine& machine, std::span<const Result> results,
+                                                    RunOptions options);
 
 private:
     bool described_by(const Machine& machine) const;
 
     int device_;
+    std::optional<Micros> timeout_;
     std::unique_ptr<Backend> backend_;
     std::filesystem::path profile_file_;
 };

@@ -1,7 +1,7 @@
 # Sets DOVETAIL_HAS_CUDA. Without a toolkit, everything but the CUDA back ends is still built.
 set(DOVETAIL_HAS_CUDA OFF)
 if(DOVETAIL_CUDA)
-  find_package(CUDAToolkit 12 QUIET)
+  find_package(CUDAToolkit 12.4 QUIET)
   if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
     if(NOT CMAKE_CUDA_COMPILER)
       set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})

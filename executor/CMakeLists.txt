@@ -1,5 +1,14 @@
-dovetail_room(executor FOLDERS cpu calibration USES model LINKS Threads::Threads ${CMAKE_DL_LIBS})
+find_package(OpenCL 2.0 QUIET)
+if(DOVETAIL_OPENCL AND OpenCL_FOUND)
+  set(opencl opencl)
+endif()
+dovetail_room(executor FOLDERS cpu calibration ${opencl} USES model LINKS Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(dovetail_executor PRIVATE DOVETAIL_HAS_OPENCL=$<BOOL:${opencl}>)
+if(opencl)
+  target_include_directories(dovetail_executor SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+  dovetail_embed(dovetail_executor synthetic_source.inc opencl/synthetic.cl)
+endif()
 if(DOVETAIL_HAS_CUDA)
-  set_source_files_properties(cuda/shared_library.cpp PROPERTIES COMPILE_DEFINITIONS
+  set_source_files_properties(shared_library.cpp PROPERTIES COMPILE_DEFINITIONS
                               DOVETAIL_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 endif()

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 namespace dovetail {
 
@@ -51,37 +52,40 @@ std::shared_ptr<std::byte> SharedMemory::get(Bytes size) {
 }
 
 Addresses::Addresses(const Workload& workload, const Machine& machine, const Plan& plan, HostBuffers host,
-                     Memories& memories)
-    : workload_(workload), plan_(plan), host_(std::move(host)) {
+                     const std::vector<Memories*>& cards)
+    : workload_(workload), plan_(plan), host_(std::move(host)), cards_(cards.size()) {
     place_blocks(machine);
     place_workspaces(workload);
-    place_bare_copies(memories);
-    device_ = memories.device.get(device_size_);
+    place_bare_copies(*cards.front());
+    for (std::size_t card = 0; card < cards.size(); ++card)
+        cards_[card].memory = cards[card]->device.get(cards_[card].size);
 }
 
-Bytes Addresses::reserve(Bytes size) {
-    return std::exchange(device_size_, device_size_ + round_up(size, device_alignment));
+Bytes Addresses::Card::reserve(Bytes more) {
+    return std::exchange(size, size + round_up(more, device_alignment));
 }
 
 void Addresses::place_blocks(const Machine& machine) {
     IdVector<DeviceId, Bytes> arenas;
     for (const DeviceId device : machine.devices.ids())
-        arenas.add(machine.devices[device].alignment == 0 ? 0 : reserve(plan_.arena_size(device)));
+        arenas.add(machine.devices[device].alignment == 0 ? 0
+                                                          : cards_[card_of(device)].reserve(plan_.arena_size(device)));
     for (const Block& block : plan_.blocks) {
         const bool addressed = machine.devices[block.device].alignment != 0 && !block.extents.empty();
         block_offsets_.add(addressed ? arenas[block.device] + block.extents.front().offset
-                                     : reserve(block.region.bytes()));
+                                     : cards_[card_of(block.device)].reserve(block.region.bytes()));
     }
 }
 
 void Addresses::place_workspaces(const Workload& workload) {
-    workspaces_.resize(plan_.stream_count());
+    for (Card& card : cards_) card.workspaces.resize(plan_.stream_count());
     for (const Step& step : plan_.steps) {
         if (step.kind != OpKind::kernel || step.device == host_device) continue;
-        Bytes& size = workspaces_[step.stream].size;
+        Bytes& size = cards_[card_of(step.device)].workspaces[step.stream].size;
         size = std::max(size, workload.ops[step.op].demand.workspace);
     }
-    for (Extent& workspace : workspaces_) workspace.offset = reserve(workspace.size);
+    for (Card& card : cards_)
+        for (Extent& workspace : card.workspaces) workspace.offset = card.reserve(workspace.size);
 }
 
 void Addresses::place_bare_copies(Memories& memories) {
@@ -100,24 +104,31 @@ void Addresses::place_bare_copies(Memories& memories) {
             on_host = std::max(on_host, next);
         }
     }
-    scratch_source_ = reserve(sources);
-    scratch_target_ = reserve(targets);
+    for (Card& card : cards_) {
+        card.scratch_source = card.reserve(sources);
+        card.scratch_target = card.reserve(targets);
+    }
     pinned_ = memories.pinned.get(pinned);
     pageable_ = memories.pageable.get(pageable);
     // Pages that were never written all map to one page of zeros, which copies faster than real data.
     if (pageable > 0) std::memset(pageable_.get(), 1, pageable);
 }
 
-std::span<std::byte> Addresses::workspace(StreamId stream) const {
-    return device_memory().subspan(workspaces_[stream].offset, workspaces_[stream].size);
+std::span<std::byte> Addresses::workspace(StreamId stream, std::size_t card) const {
+    const Extent& extent = cards_[card].workspaces[stream];
+    return device_memory(card).subspan(extent.offset, extent.size);
+}
+
+std::byte* Addresses::address(BlockId block) const {
+    return cards_[card_of(plan_.blocks[block].device)].memory.get() + block_offsets_[block];
 }
 
 View Addresses::view(const Operand& operand) const {
     const Access& access = operand.access;
     if (operand.block == no_id<BlockId> || is_managed(access.buffer))
         return view_of(host_[access.buffer], access.region);
-    return view_of(device_memory().subspan(block_offsets_[operand.block]),
-                   packed_within(plan_.blocks[operand.block].region, access.region));
+    const Region& held = plan_.blocks[operand.block].region;
+    return view_of({address(operand.block), held.bytes()}, packed_within(held, access.region));
 }
 
 std::vector<View> Addresses::views(StepId step) const {
@@ -136,8 +147,9 @@ std::vector<Transfer> Addresses::transfers(StepId id) const {
     const Step& step = plan_.steps[id];
     if (is_bare(step)) {
         std::byte* on_host = (step.memory == HostMemory::pageable ? pageable_ : pinned_).get();
-        std::byte* from = step.kind == OpKind::h2d ? on_host : device_.get() + scratch_source_;
-        std::byte* to = step.kind == OpKind::d2h ? on_host : device_.get() + scratch_target_;
+        const Card &source = cards_[card_of(step.from())], &target = cards_[card_of(step.to())];
+        std::byte* from = step.kind == OpKind::h2d ? on_host : source.memory.get() + source.scratch_source;
+        std::byte* to = step.kind == OpKind::d2h ? on_host : target.memory.get() + target.scratch_target;
         return {{plain(from + scratch_offsets_[id], step.bytes), plain(to + scratch_offsets_[id], step.bytes)}};
     }
     const std::vector<View> places = views(id);
@@ -150,8 +162,7 @@ std::vector<Transfer> Addresses::transfers(StepId id) const {
 Transfer Addresses::load(BlockId id) const {
     const Block& block = plan_.blocks[id];
     const Region& region = block.region;
-    return {view_of(host_[block.buffer], region),
-            {device_.get() + block_offsets_[id], region.size, region.rows, region.size}};
+    return {view_of(host_[block.buffer], region), {address(id), region.size, region.rows, region.size}};
 }
 
 std::vector<Transfer> Addresses::loads() const {

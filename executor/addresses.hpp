@@ -2,6 +2,9 @@
 
 #include <dovetail/executor/backend.hpp>
 
+#include <functional>
+#include <memory>
+#include <span>
 #include <vector>
 
 namespace dovetail {
@@ -38,15 +41,21 @@ struct Memories {
     SharedMemory pageable{allocate_pageable};
 };
 
-/// Where each operand of a plan lies. One allocation holds every device's arena and workspaces, and the scratch memory
-/// that copies of a bare size move.
+/// Where each operand of a plan lies. The plan's devices are dealt out to the back end's cards in turn. One allocation
+/// on each card holds its devices' arenas and workspaces, and the scratch memory that copies of a bare size move.
 class Addresses {
 public:
-    Addresses(const Workload& workload, const Machine& machine, const Plan& plan, HostBuffers host, Memories& memories);
+    Addresses(const Workload& workload, const Machine& machine, const Plan& plan, HostBuffers host,
+              const std::vector<Memories*>& cards);
 
-    std::span<std::byte> device_memory() const { return {device_.get(), device_size_}; }
-    std::span<std::byte> workspace(StreamId stream) const;
-
+    std::size_t card_count() const { return cards_.size(); }
+    std::size_t card_of(DeviceId device) const {
+        return device == host_device ? 0 : (index(device) - 1) % cards_.size();
+    }
+    std::span<std::byte> device_memory(std::size_t card = 0) const {
+        return {cards_[card].memory.get(), cards_[card].size};
+    }
+    std::span<std::byte> workspace(StreamId stream, std::size_t card) const;
     std::vector<View> views(StepId step) const;
     /// The pieces of a copy. A memset has only their targets.
     std::vector<Transfer> transfers(StepId step) const;
@@ -56,7 +65,17 @@ public:
     std::vector<Transfer> unloads() const;
 
 private:
-    Bytes reserve(Bytes size);
+    struct Card {
+        Bytes size = 0;
+        IdVector<StreamId, Extent> workspaces;
+        Bytes scratch_source = 0;
+        Bytes scratch_target = 0;
+        std::shared_ptr<std::byte> memory;
+
+        Bytes reserve(Bytes more);
+    };
+
+    std::byte* address(BlockId block) const;
     void place_blocks(const Machine& machine);
     void place_workspaces(const Workload& workload);
     void place_bare_copies(Memories& memories);
@@ -68,14 +87,10 @@ private:
     const Workload& workload_;
     const Plan& plan_;
     HostBuffers host_;
-    Bytes device_size_ = 0;
     IdVector<BlockId, Bytes> block_offsets_;
-    IdVector<StreamId, Extent> workspaces_;
     /// A bare copy has the same offset in each scratch area.
     IdVector<StepId, Bytes> scratch_offsets_;
-    Bytes scratch_source_ = 0;
-    Bytes scratch_target_ = 0;
-    std::shared_ptr<std::byte> device_;
+    std::vector<Card> cards_;
     std::shared_ptr<std::byte> pinned_;
     std::shared_ptr<std::byte> pageable_;
 };

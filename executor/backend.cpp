@@ -1,3 +1,5 @@
+#include "opencl/backend.hpp"
+
 #include <dovetail/executor/backend.hpp>
 #include <dovetail/executor/cpu/backend.hpp>
 #include <dovetail/executor/cuda/backend.hpp>
@@ -12,11 +14,24 @@ std::string why_no_gpu() {
 }
 #endif
 
-std::unique_ptr<Backend> open_backend(std::string_view name, [[maybe_unused]] int device) {
+Bytes DeviceInfo::usable_memory(const Machine& machine) const {
+    const std::size_t sharers = std::max<std::size_t>(1, round_up(machine.devices.size() - 1, cards) / cards);
+    // A twentieth is left for the code and handles that libraries load.
+    return (free_memory - free_memory / 20) / sharers / MiB * MiB;
+}
+
+#if !DOVETAIL_HAS_OPENCL
+std::unique_ptr<Backend> open_opencl_backend(int /*device*/) {
+    throw DeviceError("cannot use the opencl back end: dovetail was built without OpenCL's headers");
+}
+#endif
+
+std::unique_ptr<Backend> open_backend(std::string_view name, int device) {
+    if (name == "opencl") return open_opencl_backend(device);
     if (name == "cpu" || (name == "auto" && !why_no_gpu().empty())) return open_cpu_backend();
     if (name != "auto" && name != "cuda" && name != "cuda-graph")
-        throw InputError(
-            fmt::format("unknown back end '{}'{}", name, suggest(name, {"auto", "cuda", "cuda-graph", "cpu"})));
+        throw InputError(fmt::format("unknown back end '{}'{}", name,
+                                     suggest(name, {"auto", "cuda", "cuda-graph", "cpu", "opencl"})));
 #if DOVETAIL_HAS_CUDA
     if (why_no_gpu().empty()) return open_cuda_backend(name == "cuda-graph" ? Launch::graph : Launch::streams, device);
 #endif

@@ -4,9 +4,12 @@
 #include <dovetail/model/measurement.hpp>
 #include <dovetail/model/plan.hpp>
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
+
+struct CUstream_st;
 
 namespace dovetail {
 
@@ -25,6 +28,11 @@ public:
     virtual void load() = 0;
     /// Runs the plan once. Gives the wall time from the first call until the host has seen the last step end.
     virtual Micros run() = 0;
+    /// Starts a run after the work that is on the caller's stream, and makes later work there wait for it.
+    /// False, with nothing done, from a back end without CUDA streams.
+    virtual bool start(CUstream_st* /*stream*/) { return false; }
+    /// Until the run that start() began has ended.
+    virtual void finish() {}
     /// Runs it once while timing each step.
     virtual Trace trace() = 0;
     /// Copies the kept blocks into the host buffers. Not part of a run's time.
@@ -37,6 +45,10 @@ struct DeviceInfo {
     Bytes memory = 0;
     Bytes free_memory = 0;
     int hardware_queues = 0; ///< that streams share; 0 where there is no such limit
+    std::size_t cards = 1;   ///< this one and those after it, among which a plan's devices are dealt out
+
+    /// For each of the machine's devices.
+    Bytes usable_memory(const Machine& machine) const;
 };
 
 class Backend {
@@ -51,13 +63,17 @@ public:
     /// Page-aligned and uninitialised.
     virtual std::shared_ptr<std::byte> allocate_host(Bytes size, HostMemory memory) = 0;
 
-    /// The arguments, and the back end, must outlive the result. Every device of the plan maps to the back end's one.
+    /// The kind of memory that the application allocated itself. Device memory counts as mapped: it is used in place.
+    virtual HostMemory kind_of(const void* /*memory*/) const { return HostMemory::pinned; }
+    /// Between any two memories, once the device is idle.
+    virtual void copy(std::span<const std::byte> from, std::byte* to) { std::ranges::copy(from, to); }
+    /// The arguments, and the back end, must outlive the result.
     /// It is launched as the plan says. Preparing leaves the host buffers alone, and the first run may still load code.
     virtual std::unique_ptr<Execution> prepare(const Workload& workload, const Machine& machine, const Plan& plan,
                                                const KernelLibrary& kernels, const HostBuffers& host) = 0;
 };
 
-/// "cuda", "cuda-graph", "cpu", or "auto": CUDA where there is a GPU, else the CPU.
+/// "cuda", "cuda-graph", "cpu", "opencl", or "auto": CUDA where there is a GPU, else the CPU.
 /// Throws InputError for another name, and DeviceError, in plain words, if the GPU that was asked for is not there.
 std::unique_ptr<Backend> open_backend(std::string_view name, int device = 0);
 

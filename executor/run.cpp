@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace dovetail {
 
@@ -34,6 +35,11 @@ public:
           data_(backend, workload, kernels, options.seed) {}
 
     std::vector<Measurement> run(std::span<const Schedule* const> schedules) {
+        if (options_.give_input) {
+            options_.give_input(data_.buffers());
+            data_.keep_as_input();
+        }
+        auto take_output = options_.take_output;
         prepare(schedules);
         std::vector<Measurement> measurements(schedules.size());
         for (std::size_t at = 0; at < schedules.size(); ++at) {
@@ -41,6 +47,7 @@ public:
             expect(meaning_of(workload_, *schedules[at]));
             run_from_input(*executions_[at]);
             data_.check(measurements[at]);
+            if (take_output && measurements[at].verified()) std::exchange(take_output, nullptr)(data_.buffers());
         }
 
         std::vector<Trial> trials;
@@ -91,7 +98,7 @@ private:
     }
 
     Execution& readied(Execution& execution) {
-        if (data_.is_conditioned()) data_.restore_input();
+        if (data_.is_conditioned() || options_.give_input) data_.restore_input();
         execution.load();
         return execution;
     }

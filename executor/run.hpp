@@ -5,6 +5,7 @@
 #include <dovetail/model/progress.hpp>
 #include <dovetail/model/schedule.hpp>
 
+#include <functional>
 #include <span>
 
 namespace dovetail {
@@ -14,6 +15,10 @@ struct RunOptions {
     bool trace = true;
     Patience patience;
     Progress progress = ignore_progress;
+    /// Optional. The first may replace the random input, and the second sees the outputs of the first run that is
+    /// right.
+    std::function<void(const HostBuffers&)> give_input;
+    std::function<void(const HostBuffers&)> take_output;
 };
 
 /// Runs each schedule of `workload` on the same random data, checks its outputs against a plain sequential execution,

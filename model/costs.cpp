@@ -203,6 +203,7 @@ std::string on_host(const std::string& signature) {
 
 std::string kernel_signature(const Workload& workload, const Op& op) {
     std::string signature = op.kernel;
+    if (op.demand.revision != 0) signature += fmt::format("@{:x}", op.demand.revision);
     for (const Argument& argument : op.args) signature += fmt::format(" {}={}", argument.name, argument.value);
     for (auto access = op.accesses.begin(); access != op.accesses.end();) {
         const auto other = std::find_if(access, op.accesses.end(), [&](const Access& next) {

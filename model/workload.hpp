@@ -71,6 +71,7 @@ struct Demand {
     Bytes traffic = 0;   ///< through device memory
     Bytes workspace = 0; ///< scratch memory, one piece per stream
     bool has_cpu_twin = false;
+    std::size_t revision = 0; ///< of the user's own code, so that a remembered timing is not taken for other code
     /// Of a chunk: the signature of the whole op, and how much of it this is.
     std::shared_ptr<const std::string> whole;
     double part = 1;
@@ -97,6 +98,7 @@ struct Op {
     std::string kernel;         ///< empty: a synthetic kernel
     std::vector<Argument> args; ///< sorted by name; a memset has its byte in "value"
     Demand demand;
+    std::uint32_t tag = 0; ///< for whoever supplies the kernel
     /// Not 0: the op may run as several, each on the same fraction of every access, cut at multiples of this size.
     Bytes divisible = 0;
     /// Its start and end in the trace that it was imported from. Only pictures use it.

@@ -1,1 +1,1 @@
-dovetail_room(scheduler FOLDERS movement policies search USES model LINKS Boost::headers)
+dovetail_room(scheduler FOLDERS movement policies search USES model HEADERS Boost::headers)

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <utility>
 
 namespace dovetail {
 
@@ -163,6 +164,10 @@ Schedule assess(const Workload& workload, const Machine& machine, Plan plan) {
         *result.workload, machine, {result.plan.launch, result.plan.memory_limit, has_resident_blocks ? 2U : 1U, cpu}));
     judge(result, machine);
     return result;
+}
+
+bool uses_host_cores(std::string_view scheduler) {
+    return scheduler.find("cpu=1") != std::string::npos || scheduler.find("gpu=0") != std::string::npos;
 }
 
 std::vector<SchedulerInfo> list_schedulers() {

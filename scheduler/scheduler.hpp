@@ -4,6 +4,9 @@
 #include <dovetail/model/schedule.hpp>
 #include <dovetail/scheduler/policy.hpp>
 
+#include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -31,6 +34,9 @@ Schedule schedule(std::shared_ptr<const Workload> workload, const Machine& machi
 
 /// Verifies and predicts a plan that was made earlier for this workload.
 Schedule assess(const Workload& workload, const Machine& machine, Plan plan);
+
+/// Whether the options in a scheduler's name let it put kernels on the host's cores.
+bool uses_host_cores(std::string_view scheduler);
 
 struct SchedulerInfo {
     std::string_view name;

@@ -1,4 +1,5 @@
 #include <dovetail/workloads/buffer_reader.hpp>
+#include <dovetail/workloads/kernel_reader.hpp>
 #include <dovetail/workloads/limits.hpp>
 #include <dovetail/workloads/text.hpp>
 
@@ -26,7 +27,7 @@ void BufferReader::read(const Node& list) {
 }
 
 void BufferReader::read_buffer(const Node& node) {
-    node.allow_keys({"name", "size", "memory", "starts", "ends", "temporary"}, "a buffer");
+    node.allow_keys({"name", "size", "memory", "starts", "ends", "temporary", "load", "save", "dtype"}, "a buffer");
     const Node& name = node.require("name", "a buffer");
     const Node& size = node.require("size", "a buffer");
     Buffer buffer{.name = scope_.name(name), .size = scope_.size(size), .position = node.position()};
@@ -43,7 +44,28 @@ void BufferReader::read_buffer(const Node& node) {
     if (!is_new)
         name.reject(fmt::format("duplicate buffer name {}, first used on line {}; names must differ, in a loop by $i",
                                 in_quotes(buffer.name), workload_.buffers[known->second].position.line));
+    read_files(node, buffer);
     workload_.buffers.add(std::move(buffer));
+}
+
+void BufferReader::read_files(const Node& node, const Buffer& buffer) {
+    BufferFiles files{static_cast<BufferId>(workload_.buffers.size())};
+    if (const Node* load = node.find("load")) {
+        if (buffer.starts.empty()) load->reject("a buffer that starts with no value cannot be loaded");
+        files.load = read_path(*load, scope_);
+    }
+    if (const Node* save = node.find("save")) {
+        if (buffer.ends.empty()) save->reject("a buffer that ends with no value cannot be saved");
+        files.save = read_path(*save, scope_);
+    }
+    if (const Node* dtype = node.find("dtype")) {
+        std::vector<std::string> names;
+        for (const auto& [name, code] : dtypes()) names.push_back(name);
+        files.dtype = dtypes()[scope_.choice(*dtype, names, "dtype")].second;
+        if (buffer.size % (files.dtype.back() - '0') != 0)
+            dtype->reject("the buffer's size is not a whole number of these");
+    }
+    if (!files.load.empty() || !files.save.empty()) files_.push_back(std::move(files));
 }
 
 std::string BufferReader::read_place(const Node* node, bool is_temporary) const {

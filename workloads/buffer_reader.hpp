@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dovetail/workloads/buffer_files.hpp>
 #include <dovetail/workloads/scope.hpp>
 
 #include <unordered_map>
@@ -18,7 +19,10 @@ public:
     /// Whether the subject of a copy is a bare size, and not an access.
     bool is_bare_size(const yaml::Node& node) const;
 
+    const std::vector<BufferFiles>& files() const { return files_; }
+
 private:
+    void read_files(const yaml::Node& node, const Buffer& buffer);
     void read_buffer(const yaml::Node& node);
     std::string read_place(const yaml::Node* node, bool is_temporary) const;
     BufferId buffer_named(const yaml::Node& node) const;
@@ -27,6 +31,7 @@ private:
     Workload& workload_;
     Scope& scope_;
     std::unordered_map<std::string, BufferId> ids_;
+    std::vector<BufferFiles> files_;
 };
 
 HostMemory read_memory_kind(const yaml::Node& node, const Scope& scope);

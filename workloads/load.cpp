@@ -1,4 +1,5 @@
 #include <dovetail/workloads/import/import.hpp>
+#include <dovetail/workloads/kernel_reader.hpp>
 #include <dovetail/workloads/load.hpp>
 #include <dovetail/workloads/machine_reader.hpp>
 #include <dovetail/workloads/op_reader.hpp>
@@ -17,7 +18,8 @@ WorkloadFile parse_workload(std::string_view text, const std::string& file, cons
     if (!root.is_map())
         root.reject("a workload is a map with a list of 'ops'; 'dovetail import' converts other formats");
     root.check_version(workload_format_version);
-    root.allow_keys({"version", "name", "description", "assumes", "params", "machine", "buffers", "ops"}, "a workload");
+    root.allow_keys({"version", "name", "description", "assumes", "params", "machine", "kernels", "buffers", "ops"},
+                    "a workload");
     Scope scope(root, settings);
 
     WorkloadFile result{{.name = std::filesystem::path(file).stem().string(), .file = file}};
@@ -27,9 +29,11 @@ WorkloadFile parse_workload(std::string_view text, const std::string& file, cons
         for (const yaml::Node& item : assumes->items()) result.assumptions.emplace_back(item.text());
     if (const yaml::Node* machine = root.find("machine")) result.machine = read_machine(*machine, scope);
 
+    if (const yaml::Node* list = root.find("kernels")) result.kernels = read_kernels(*list, scope);
     BufferReader buffers(result.workload, scope);
     if (const yaml::Node* list = root.find("buffers")) buffers.read(*list);
     read_ops(root.require("ops", "a workload"), scope, buffers, result.workload);
+    result.buffer_files = buffers.files();
     return result;
 }
 

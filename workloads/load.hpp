@@ -1,5 +1,8 @@
 #pragma once
 
+#include "buffer_files.hpp"
+#include "user_kernel.hpp"
+
 #include <dovetail/model/machine.hpp>
 #include <dovetail/model/workload.hpp>
 
@@ -19,6 +22,8 @@ struct WorkloadFile {
     std::optional<Machine> machine; ///< if the file names or holds one
     std::string description;
     std::vector<std::string> assumptions; ///< on which a gain over the file as written rests
+    std::vector<UserKernel> kernels;
+    std::vector<BufferFiles> buffer_files;
 };
 
 // All of these throw InputError, with file, line and column where there is a place to name.

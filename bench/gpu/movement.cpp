@@ -5,7 +5,7 @@
 #include "support/figures.hpp"
 
 #include <dovetail/executor/clock.hpp>
-#include <dovetail/executor/cuda/shared_library.hpp>
+#include <dovetail/executor/shared_library.hpp>
 
 #include <cublasXt.h>
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #include "cases.hpp"
 
-#include "../options.hpp"
+#include "../profile_cache.hpp"
 
 #include <dovetail/model/costs.hpp>
 #include <dovetail/model/random.hpp>
@@ -8,7 +8,7 @@
 #include <dovetail/report/comparison.hpp>
 #include <dovetail/report/facts.hpp>
 #include <dovetail/scheduler/scheduler.hpp>
-#include <dovetail/workloads/kernels/builtin.hpp>
+#include <dovetail/workloads/kernels/user.hpp>
 
 #include <fmt/ranges.h>
 
@@ -133,11 +133,12 @@ void Cases::plan_and_measure(std::vector<CaseResult>& cases) const {
     const auto [subject, given] = instances_[cases.front().instance];
     if (!subject->failure.empty()) throw InputError(subject->failure);
     WorkloadFile file = parse_workload(subject->yaml, subject->file, cases.front().parameters);
-    bind_kernels(file.workload, builtin_kernels());
+    const KernelLibrary kernels = kernels_with(file.kernels, cache_folder());
+    bind_kernels(file.workload, kernels);
     Machine machine = given != nullptr ? *given : file.machine.value_or(usual_);
     ScheduleOptions options{.memory_limit = cases.front().memory_limit, .seed = study_.seed};
     if (testbed_ != nullptr) {
-        testbed_->time_kernels(file.workload, machine,
+        testbed_->time_kernels(file.workload, kernels, machine,
                                std::ranges::any_of(cases, uses_host_cores, &CaseResult::scheduler));
         options.launch = testbed_->launch();
         options.memory_limit = testbed_->cap(options.memory_limit, machine);
@@ -155,7 +156,8 @@ void Cases::plan_and_measure(std::vector<CaseResult>& cases) const {
         }
     }
     if (testbed_ != nullptr) {
-        auto measurements = testbed_->measure(file.workload, machine, results, study_.seed, false);
+        auto measurements =
+            testbed_->measure(file.workload, kernels, machine, results, {.seed = study_.seed, .trace = false});
         for (std::size_t at = 0; at < results.size(); ++at) results[at].measurement = std::move(measurements[at]);
     }
     for (std::size_t at = 0; at < results.size(); ++at) record(cases[at], results[at], machine, study_);

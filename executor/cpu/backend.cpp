@@ -31,8 +31,8 @@ public:
 
     std::unique_ptr<Execution> prepare(const Workload& workload, const Machine& machine, const Plan& plan,
                                        const KernelLibrary& kernels, const HostBuffers& host) override {
-        return prepare_on_cpu({workload, machine, plan, kernels}, Addresses(workload, machine, plan, host, memories_),
-                              delays_);
+        return prepare_on_cpu({workload, machine, plan, kernels},
+                              Addresses(workload, machine, plan, host, {&memories_}), delays_);
     }
 
 private:

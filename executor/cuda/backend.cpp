@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <numeric>
 
 namespace dovetail {
 
@@ -25,24 +26,34 @@ int hardware_queues() {
     return setting == nullptr ? 8 : std::atoi(setting);
 }
 
+/// Where the cards cannot reach each other, the driver routes their copies through the host.
+void connect(int one, int other) {
+    for (const auto& [from, to] : {std::pair{one, other}, std::pair{other, one}}) {
+        const OnDevice current(from);
+        if (from != to && cudaDeviceEnablePeerAccess(to, 0) != cudaSuccess) cudaGetLastError();
+    }
+}
+
 class CudaBackend final : public Backend {
 public:
-    CudaBackend(Launch launch, int device) : launch_(launch), gpu_{.ordinal = device} {}
+    CudaBackend(Launch launch, const std::vector<int>& devices) : launch_(launch) {
+        for (const int device : devices) gpus_.emplace_back().ordinal = device;
+    }
 
     std::string name() const override { return launch_ == Launch::graph ? "cuda-graph" : "cuda"; }
     Launch launch() const override { return launch_; }
 
     DeviceInfo device() const override {
-        const OnDevice current(gpu_.ordinal);
+        const OnDevice current(gpus_.front().ordinal);
         cudaDeviceProp properties{};
-        check_cuda(cudaGetDeviceProperties(&properties, gpu_.ordinal), "asking for the device's properties");
+        check_cuda(cudaGetDeviceProperties(&properties, gpus_.front().ordinal), "asking for the device's properties");
         std::size_t free = 0, total = 0;
         check_cuda(cudaMemGetInfo(&free, &total), "asking for the device's free memory");
-        return {properties.name, driver_version(), total, free, hardware_queues()};
+        return {properties.name, driver_version(), total, free, hardware_queues(), gpus_.size()};
     }
 
     std::shared_ptr<std::byte> allocate_host(Bytes size, HostMemory memory) override {
-        const OnDevice current(gpu_.ordinal);
+        const OnDevice current(gpus_.front().ordinal);
         if (memory == HostMemory::managed) {
             check_managed_fits(size, device().free_memory);
             return allocate_managed(size);
@@ -52,14 +63,36 @@ public:
 
     std::unique_ptr<Execution> prepare(const Workload& workload, const Machine& machine, const Plan& plan,
                                        const KernelLibrary& kernels, const HostBuffers& host) override {
-        const OnDevice current(gpu_.ordinal);
-        return prepare_on_gpu({workload, machine, plan, kernels},
-                              Addresses(workload, machine, plan, host, gpu_.memories), gpu_);
+        const OnDevice current(gpus_.front().ordinal);
+        std::vector<Memories*> cards;
+        for (std::size_t card = 0; card < std::min(gpus_.size(), machine.devices.size() - 1); ++card) {
+            for (std::size_t other = 0; other < card; ++other) connect(gpus_[card].ordinal, gpus_[other].ordinal);
+            cards.push_back(&gpus_[card].memories);
+        }
+        return prepare_on_gpu({workload, machine, plan, kernels}, Addresses(workload, machine, plan, host, cards),
+                              gpus_);
+    }
+
+    HostMemory kind_of(const void* memory) const override {
+        const OnDevice current(gpus_.front().ordinal);
+        cudaPointerAttributes attributes{};
+        check_cuda(cudaPointerGetAttributes(&attributes, memory), "asking where a buffer lies");
+        if (attributes.type == cudaMemoryTypeDevice && attributes.device != gpus_.front().ordinal)
+            throw InputError(fmt::format("a buffer lies on GPU {}, not on the chosen one", attributes.device));
+        if (attributes.type == cudaMemoryTypeUnregistered) return HostMemory::pageable;
+        return attributes.type == cudaMemoryTypeHost ? HostMemory::pinned : HostMemory::mapped;
+    }
+
+    void copy(std::span<const std::byte> from, std::byte* to) override {
+        const OnDevice current(gpus_.front().ordinal);
+        check_cuda(cudaDeviceSynchronize(), "copying");
+        check_cuda(cudaMemcpy(to, from.data(), from.size(), cudaMemcpyDefault), "copying");
+        check_cuda(cudaDeviceSynchronize(), "copying");
     }
 
 private:
     Launch launch_;
-    Gpu gpu_;
+    std::deque<Gpu> gpus_;
 };
 
 } // namespace
@@ -82,7 +115,13 @@ std::unique_ptr<Backend> open_cuda_backend(Launch launch, int device) {
     check_cuda(cudaGetDeviceCount(&count), "counting the devices");
     if (device < 0 || device >= count)
         throw InputError(fmt::format("there is no GPU {}; this computer has {}, numbered from 0", device, count));
-    return std::make_unique<CudaBackend>(launch, device);
+    std::vector<int> devices(count - device);
+    std::iota(devices.begin(), devices.end(), device);
+    return open_cuda_backend(launch, devices);
+}
+
+std::unique_ptr<Backend> open_cuda_backend(Launch launch, const std::vector<int>& devices) {
+    return std::make_unique<CudaBackend>(launch, devices);
 }
 
 } // namespace dovetail

@@ -6,45 +6,70 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace dovetail {
 
 namespace {
 
-void order(cudaStream_t earlier, cudaStream_t later, const CudaEvent& event) {
-    check_cuda(cudaEventRecord(event.get(), earlier), "recording an event");
-    check_cuda(cudaStreamWaitEvent(later, event.get()), "waiting for an event");
+void wait_for(cudaEvent_t event, cudaStream_t stream) {
+    check_cuda(cudaStreamWaitEvent(stream, event), "waiting for an event");
 }
 
 } // namespace
 
-Calls::Calls(const Job& job, const Addresses& addresses, Gpu& gpu) : gpu_(gpu) {
-    std::map<StreamId, CudaStream*> by_id;
-    for (const StepId id : job.plan.steps.ids()) {
-        const StreamId wanted = job.plan.steps[id].stream;
-        CudaStream*& stream = by_id[wanted];
-        if (stream == nullptr)
-            stream = &streams_.emplace_back(gpu.stream(streams_.size()), addresses.workspace(wanted));
-        add_call(job, addresses, id, *stream);
+Calls::Calls(const Job& job, const Addresses& addresses, std::deque<Gpu>& gpus) {
+    for (std::size_t card = 0; card < addresses.card_count(); ++card) {
+        const OnDevice current(gpus[card].ordinal);
+        cards_.push_back({gpus[card], synthetic::block_slots()});
     }
-    if (streams_.empty()) streams_.emplace_back(gpu.stream(0), std::span<std::byte>());
+    std::map<std::pair<StreamId, std::size_t>, Lane*> lanes;
+    for (const StepId id : job.plan.steps.ids()) {
+        const Step& step = job.plan.steps[id];
+        const std::size_t card = addresses.card_of(step.device);
+        const OnDevice current(gpus[card].ordinal);
+        Lane*& lane = lanes[{step.stream, card}];
+        if (lane == nullptr) lane = &lanes_.emplace_back(cards_[card], addresses.workspace(step.stream, card));
+        add_call(job, addresses, id, *lane);
+    }
+    if (lanes_.empty()) lanes_.emplace_back(cards_.front(), std::span<std::byte>());
     find_loose_ends(job.plan);
-    const std::vector<synthetic::Ledger> ledgers(ledger_count_);
-    device_ledgers_ = upload_table(std::as_bytes(std::span(ledgers)));
-    device_targets_ = upload_table(std::as_bytes(std::span(targets_)));
-    device_pieces_ = upload_table(std::as_bytes(std::span(pieces_)));
+
+    for (Card& card : cards_) {
+        const OnDevice current(card.gpu.ordinal);
+        const std::vector<synthetic::Ledger> ledgers(card.ledger_count);
+        card.device_ledgers = upload_table(std::as_bytes(std::span(ledgers)));
+        card.device_targets = upload_table(std::as_bytes(std::span(card.targets)));
+        card.device_pieces = upload_table(std::as_bytes(std::span(card.pieces)));
+    }
 }
 
-void Calls::add_call(const Job& job, const Addresses& addresses, StepId id, CudaStream& stream) {
+void Calls::select(const Lane& lane) const {
+    if (cards_.size() > 1) check_cuda(cudaSetDevice(lane.card.gpu.ordinal), "selecting the device");
+}
+
+cudaEvent_t Calls::record(const Lane& lane) const {
+    select(lane);
+    check_cuda(cudaEventRecord(lane.mark.get(), lane.stream.handle()), "recording an event");
+    return lane.mark.get();
+}
+
+void Calls::add_call(const Job& job, const Addresses& addresses, StepId id, Lane& lane) {
     const Step& step = job.plan.steps[id];
-    Call call{.stream = &stream, .on_host_thread = runs_on_host_thread(step.kind)};
-    for (const StepId awaited : step.waits) {
+    Call call{.lane = &lane, .on_host_thread = runs_on_host_thread(step.kind)};
+    std::vector<StepId> waits = step.waits;
+    const auto [last, is_first] = last_on_stream_.try_emplace(step.stream, id);
+    if (!is_first && calls_[last->second].lane != &lane) waits.push_back(last->second);
+    last->second = id;
+    for (const StepId awaited : waits) {
         Call& earlier = calls_[awaited];
         if (earlier.on_host_thread) continue;
+        const OnDevice current(earlier.lane->card.gpu.ordinal);
         if (!earlier.done) earlier.done = make_event();
         call.waits.push_back(earlier.done.get());
     }
-    cudaStream_t handle = stream.handle();
+
+    cudaStream_t handle = lane.stream.handle();
     if (step.device == host_device) {
         call.host_task = &host_tasks_.emplace_back(HostTask{host_work(job, addresses, id), &clock_});
         call.enqueue = [handle, task = call.host_task, kind = step.kind] {
@@ -52,7 +77,7 @@ void Calls::add_call(const Job& job, const Addresses& addresses, StepId id, Cuda
                 check_cuda(cudaLaunchHostFunc(handle, HostTask::perform, task), "enqueueing work for the host");
         };
     } else if (step.kind == OpKind::kernel) {
-        call.enqueue = kernel_call(job, addresses, id, stream);
+        call.enqueue = kernel_call(job, addresses, id, lane);
         call.is_named_kernel = !job.workload.ops[step.op].kernel.empty();
     } else if (step.kind == OpKind::memset) {
         const auto value = static_cast<int>(job.workload.ops[step.op].argument("value", 0));
@@ -60,14 +85,15 @@ void Calls::add_call(const Job& job, const Addresses& addresses, StepId id, Cuda
     } else if (migrates(job.workload, step)) {
         if (job.plan.launch == Launch::graph)
             throw InputError("a graph cannot prefetch managed memory; use the cuda back end");
-        call.enqueue = [this, handle, migrations = migrations_of(step, addresses.transfers(id))]() mutable {
-            for (Migration& migration : migrations) enqueue_migration(migration, gpu_.ordinal, handle);
+        call.enqueue = [device = lane.card.gpu.ordinal, handle,
+                        migrations = migrations_of(step, addresses.transfers(id))]() mutable {
+            for (Migration& migration : migrations) enqueue_migration(migration, device, handle);
         };
     } else if (uploads_rewritten_pageable(step)) {
         SharedMemory& slots = slots_.try_emplace(handle, allocate_pinned).first->second;
         call.enqueue = late_upload(addresses.transfers(id), job.plan.launch, slots, handle);
     } else {
-        call.enqueue = copy_call(step, addresses.transfers(id), handle);
+        call.enqueue = copy_call(step, addresses.transfers(id), lane);
     }
     for (const Operand& operand : step.operands)
         if (operand.block == no_id<BlockId> && writes(operand.access.mode)) rewritten_.insert(operand.access.buffer);
@@ -80,7 +106,9 @@ bool Calls::uploads_rewritten_pageable(const Step& step) const {
                                [&](const Operand& piece) { return rewritten_.contains(piece.access.buffer); });
 }
 
-std::function<void()> Calls::kernel_call(const Job& job, const Addresses& addresses, StepId id, CudaStream& stream) {
+std::function<void()> Calls::kernel_call(const Job& job, const Addresses& addresses, StepId id, Lane& lane) {
+    Card& card = lane.card;
+    CudaStream& stream = lane.stream;
     const Step& step = job.plan.steps[id];
     const Op& op = job.workload.ops[step.op];
     if (!op.kernel.empty()) {
@@ -91,35 +119,37 @@ std::function<void()> Calls::kernel_call(const Job& job, const Addresses& addres
 
     const Cost cost = op_cost(job.workload, op, job.machine, step.device);
     synthetic::Occupation work{.hash = synthetic::first_hash(step.op),
-                               .blocks = std::max(1U, static_cast<unsigned>(cost.share * block_slots_ + 0.01)),
+                               .blocks = std::max(1U, static_cast<unsigned>(cost.share * card.block_slots + 0.01)),
                                .time = cost.time};
-    const std::size_t first_target = targets_.size();
+    const std::size_t first_target = card.targets.size();
     for (const synthetic::Target& target : synthetic::targets_of(op, addresses.views(id))) {
-        targets_.push_back(target);
+        card.targets.push_back(target);
         ++work.target_count;
         if (!target.is_read) work.filled += target.view.size * target.view.rows;
     }
-    return [this, work, first_target, ledger = ledger_count_++, handle = stream.handle()]() mutable {
-        work.ledger = reinterpret_cast<synthetic::Ledger*>(device_ledgers_.get()) + ledger;
-        work.targets = reinterpret_cast<const synthetic::Target*>(device_targets_.get()) + first_target;
+    return [&card, work, first_target, ledger = card.ledger_count++, handle = stream.handle()]() mutable {
+        work.ledger = reinterpret_cast<synthetic::Ledger*>(card.device_ledgers.get()) + ledger;
+        work.targets = reinterpret_cast<const synthetic::Target*>(card.device_targets.get()) + first_target;
         synthetic::launch(work, handle);
     };
 }
 
-std::function<void()> Calls::copy_call(const Step& step, std::vector<Transfer> transfers, cudaStream_t stream) {
+std::function<void()> Calls::copy_call(const Step& step, std::vector<Transfer> transfers, Lane& lane) {
+    Card& card = lane.card;
+    cudaStream_t stream = lane.stream.handle();
     if (step.route == Route::staged) {
-        if (!gpu_.stager) gpu_.stager = std::make_unique<Stager>(gpu_.ordinal);
-        return [this, stream, kind = step.kind, pieces = gpu_.stager->pieces_of(transfers)] {
-            gpu_.stager->copy(pieces, kind, stream);
+        if (!card.gpu.stager) card.gpu.stager = std::make_unique<Stager>(card.gpu.ordinal);
+        return [&card, stream, kind = step.kind, pieces = card.gpu.stager->pieces_of(transfers)] {
+            card.gpu.stager->copy(pieces, kind, stream);
         };
     }
     if (step.route == Route::batched) {
-        const std::size_t first = pieces_.size();
+        const std::size_t first = card.pieces.size();
         for (const Transfer& transfer : transfers)
             for (const auto& [from, to] : cut(transfer, std::min(transfer.to.size, BatchPiece::largest)))
-                pieces_.push_back({from.data, to.data, to.size});
-        return [this, stream, first, count = pieces_.size() - first] {
-            launch_batch({reinterpret_cast<const BatchPiece*>(device_pieces_.get()) + first, count}, stream);
+                card.pieces.push_back({from.data, to.data, to.size});
+        return [&card, stream, first, count = card.pieces.size() - first] {
+            launch_batch({reinterpret_cast<const BatchPiece*>(card.device_pieces.get()) + first, count}, stream);
         };
     }
     return [stream, transfers = std::move(transfers)] {
@@ -133,7 +163,7 @@ void Calls::find_loose_ends(const Plan& plan) {
         const auto id = static_cast<StepId>(at);
         if (seen[index(plan.steps[id].stream)]) continue;
         seen[index(plan.steps[id].stream)] = true;
-        if (!calls_[id].done && !calls_[id].on_host_thread) loose_ends_.push_back(calls_[id].stream->handle());
+        if (!calls_[id].done && !calls_[id].on_host_thread) loose_ends_.push_back(calls_[id].lane);
     }
     std::ranges::reverse(loose_ends_);
 }
@@ -158,8 +188,9 @@ void Calls::rethrow_failure() {
 
 void Calls::enqueue(StepId id, CallObserver* observer) {
     const Call& call = calls_[id];
-    cudaStream_t stream = call.stream->handle();
-    for (cudaEvent_t event : call.waits) check_cuda(cudaStreamWaitEvent(stream, event), "waiting for an event");
+    select(*call.lane);
+    cudaStream_t stream = call.lane->stream.handle();
+    for (cudaEvent_t event : call.waits) wait_for(event, stream);
     if (observer != nullptr) observer->before(id, stream);
     call.enqueue();
     if (observer != nullptr) observer->after(id, stream);
@@ -174,44 +205,51 @@ void Calls::issue(CallObserver* observer) {
             continue;
         }
         for (cudaEvent_t event : call.waits) check_cuda(cudaEventSynchronize(event), "running the plan");
-        check_cuda(cudaStreamSynchronize(call.stream->handle()), "running the plan");
+        check_cuda(cudaStreamSynchronize(call.lane->stream.handle()), "running the plan");
         HostTask::perform(call.host_task);
     }
 }
 
+void Calls::issue_within(cudaStream_t caller) {
+    check_cuda(cudaEventRecord(fork_.get(), caller), "recording an event");
+    for (const Lane& lane : lanes_) wait_for(fork_.get(), lane.stream.handle());
+    issue();
+    for (const Lane* lane : loose_ends_) wait_for(record(*lane), caller);
+}
+
 void Calls::wait() {
-    for (cudaStream_t stream : loose_ends_) check_cuda(cudaStreamSynchronize(stream), "running the plan");
+    for (const Lane* lane : loose_ends_) check_cuda(cudaStreamSynchronize(lane->stream.handle()), "running the plan");
 }
 
 void Calls::drain() noexcept {
-    for (const CudaStream& stream : streams_) cudaStreamSynchronize(stream.handle());
+    for (const Lane& lane : lanes_) cudaStreamSynchronize(lane.stream.handle());
 }
 
 void Calls::warm_up() {
     for (const Call& call : calls_) {
         if (!call.is_named_kernel) continue;
+        select(*call.lane);
         call.enqueue();
-        check_cuda(cudaStreamSynchronize(call.stream->handle()), "warming up a kernel");
+        check_cuda(cudaStreamSynchronize(call.lane->stream.handle()), "warming up a kernel");
     }
 }
 
 /// A stream joins the capture by waiting for the latest gate: the beginning, or the last step that held the host.
 void Calls::enqueue_for_capture(CallObserver* observer) {
-    const CudaEvent gate = make_event();
-    check_cuda(cudaEventRecord(gate.get(), origin()), "recording an event");
+    cudaEvent_t gate = record(lanes_.front());
     std::size_t gates = 1;
-    std::map<cudaStream_t, std::size_t> gates_passed;
+    std::map<const Lane*, std::size_t> gates_passed;
     for (const StepId id : calls_.ids()) {
-        cudaStream_t stream = calls_[id].stream->handle();
-        if (std::exchange(gates_passed[stream], gates) != gates)
-            check_cuda(cudaStreamWaitEvent(stream, gate.get()), "waiting for an event");
+        const Lane& lane = *calls_[id].lane;
+        if (std::exchange(gates_passed[&lane], gates) != gates) wait_for(gate, lane.stream.handle());
         enqueue(id, observer);
         if (!calls_[id].on_host_thread) continue;
-        check_cuda(cudaEventRecord(gate.get(), stream), "recording an event");
-        gates_passed[stream] = ++gates;
+        gate = record(lane);
+        gates_passed[&lane] = ++gates;
     }
-    for (const auto& [stream, passed] : gates_passed)
-        if (stream != origin()) order(stream, origin(), gate);
+    for (const Lane& lane : lanes_)
+        if (lane.stream.handle() != origin()) wait_for(record(lane), origin());
+    select(lanes_.front());
 }
 
 cudaGraph_t Calls::capture(CallObserver* observer) {

@@ -6,7 +6,10 @@
 #include <dovetail/executor/cuda/occupy.hpp>
 #include <dovetail/executor/host_work.hpp>
 
+#include <functional>
+#include <memory>
 #include <set>
+#include <span>
 
 namespace dovetail {
 
@@ -21,15 +24,17 @@ public:
 /// A plan as the CUDA calls that carry it out, with every address, table and event made beforehand.
 class Calls {
 public:
-    Calls(const Job& job, const Addresses& addresses, Gpu& gpu);
+    Calls(const Job& job, const Addresses& addresses, std::deque<Gpu>& gpus);
     Calls(const Calls&) = delete;
     Calls& operator=(const Calls&) = delete;
 
     /// The stream on which a capture begins, and its graph is launched.
-    cudaStream_t origin() const { return streams_.front().handle(); }
+    cudaStream_t origin() const { return lanes_.front().stream.handle(); }
 
     /// Makes every call, doing the host's own steps on the way.
     void issue(CallObserver* observer = nullptr);
+    /// The same between what is on the caller's stream already and what comes there later.
+    void issue_within(cudaStream_t caller);
     /// Until the last step of issue() has ended.
     void wait();
     /// Until nothing runs, whatever has failed.
@@ -56,9 +61,32 @@ private:
         std::exception_ptr failure;
         static void perform(void* task);
     };
+    /// What the kernels on one card read.
+    struct Card {
+        Gpu& gpu;
+        unsigned block_slots = 0;
+        std::size_t streams_taken = 0;
+        std::size_t ledger_count = 0;
+        std::vector<synthetic::Target> targets;
+        std::vector<BatchPiece> pieces;
+        std::shared_ptr<std::byte> device_ledgers;
+        std::shared_ptr<std::byte> device_targets;
+        std::shared_ptr<std::byte> device_pieces;
+    };
+
+    /// A CUDA stream belongs to one card, so a stream of the plan has a lane on each card that it visits.
+    struct Lane {
+        Lane(Card& owner, std::span<std::byte> workspace)
+            : card(owner), stream(owner.gpu.stream(owner.streams_taken++), workspace) {}
+
+        Card& card;
+        CudaStream stream;
+        CudaEvent mark = make_event(); ///< for forking and joining
+    };
+
     struct Call {
         std::function<void()> enqueue;
-        CudaStream* stream = nullptr;
+        Lane* lane = nullptr;
         std::vector<cudaEvent_t> waits;
         CudaEvent done; ///< if a step on another stream waits for it
         HostTask* host_task = nullptr;
@@ -66,31 +94,28 @@ private:
         bool is_named_kernel = false;
     };
 
-    void add_call(const Job& job, const Addresses& addresses, StepId id, CudaStream& stream);
-    std::function<void()> kernel_call(const Job& job, const Addresses& addresses, StepId id, CudaStream& stream);
-    std::function<void()> copy_call(const Step& step, std::vector<Transfer> transfers, cudaStream_t stream);
+    void add_call(const Job& job, const Addresses& addresses, StepId id, Lane& lane);
+    std::function<void()> kernel_call(const Job& job, const Addresses& addresses, StepId id, Lane& lane);
+    std::function<void()> copy_call(const Step& step, std::vector<Transfer> transfers, Lane& lane);
     bool uploads_rewritten_pageable(const Step& step) const;
     void find_loose_ends(const Plan& plan);
+    /// Makes its card the current one.
+    void select(const Lane& lane) const;
+    cudaEvent_t record(const Lane& lane) const;
     void enqueue(StepId id, CallObserver* observer);
     void enqueue_for_capture(CallObserver* observer);
 
-    Gpu& gpu_;
-    unsigned block_slots_ = synthetic::block_slots();
+    std::deque<Card> cards_;
+    CudaEvent fork_ = make_event();
     Stopwatch clock_;
     std::deque<HostTask> host_tasks_;
 
     std::set<BufferId> rewritten_; ///< in host memory, by the steps so far
     std::map<cudaStream_t, SharedMemory> slots_;
-    std::size_t ledger_count_ = 0;
-    std::vector<synthetic::Target> targets_;
-    std::vector<BatchPiece> pieces_;
-    std::shared_ptr<std::byte> device_ledgers_;
-    std::shared_ptr<std::byte> device_targets_;
-    std::shared_ptr<std::byte> device_pieces_;
-
+    std::map<StreamId, StepId> last_on_stream_;
     IdVector<StepId, Call> calls_;
-    std::vector<cudaStream_t> loose_ends_; ///< streams whose last step nothing waits for
-    std::deque<CudaStream> streams_;       ///< last, because destroying them waits for their work
+    std::vector<const Lane*> loose_ends_; ///< those whose last step nothing waits for
+    std::deque<Lane> lanes_;              ///< last, because destroying their streams waits for their work
 };
 
 } // namespace dovetail

@@ -1,11 +1,12 @@
-#include <dovetail/executor/cuda/shared_library.hpp>
 #include <dovetail/executor/cuda/tracer.hpp>
+#include <dovetail/executor/shared_library.hpp>
 
 #include <cupti.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
+#include <utility>
 
 namespace dovetail {
 

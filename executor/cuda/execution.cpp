@@ -2,6 +2,8 @@
 #include <dovetail/executor/cuda/execution.hpp>
 #include <dovetail/executor/cuda/tracer.hpp>
 
+#include <algorithm>
+
 namespace dovetail {
 
 namespace {
@@ -10,19 +12,21 @@ using Graph = std::shared_ptr<CUgraphExec_st>;
 
 class CudaExecution final : public Execution {
 public:
-    CudaExecution(const Job& job, Addresses addresses, Gpu& gpu)
-        : job_(job), device_(gpu.ordinal), addresses_(std::move(addresses)), loads_(addresses_.loads()),
-          calls_(job, addresses_, gpu) {
+    CudaExecution(const Job& job, Addresses addresses, std::deque<Gpu>& gpus)
+        : job_(job), device_(gpus.front().ordinal), addresses_(std::move(addresses)), loads_(addresses_.loads()),
+          gpus_(gpus), calls_(job, addresses_, gpus) {
         if (job.plan.launch == Launch::streams) return;
         calls_.warm_up();
         graph_ = build_graph(nullptr);
     }
 
     void wipe() override {
-        const OnDevice current(device_);
-        const std::span<std::byte> memory = addresses_.device_memory();
-        if (!memory.empty()) enqueue_memset({memory.data(), memory.size()}, 0xFF, calls_.origin());
-        check_cuda(cudaStreamSynchronize(calls_.origin()), "setting memory");
+        for (std::size_t card = 0; card < addresses_.card_count(); ++card) {
+            const OnDevice current(gpus_[card].ordinal);
+            const std::span<std::byte> memory = addresses_.device_memory(card);
+            if (!memory.empty()) enqueue_memset({memory.data(), memory.size()}, 0xFF, gpus_[card].stream(0));
+            check_cuda(cudaStreamSynchronize(gpus_[card].stream(0)), "setting memory");
+        }
     }
 
     void load() override { copy_now(loads_); }
@@ -33,11 +37,36 @@ public:
         return timed_run(graph_, nullptr);
     }
 
+    bool start(cudaStream_t caller) override {
+        const OnDevice current(device_);
+        // Such steps touch memory as they are issued, which must not be before the caller's work is done.
+        if (touches_memory_early_) check_cuda(cudaStreamSynchronize(caller), "waiting for the caller's stream");
+        check_cuda(cudaStreamWaitEvent(caller, finished_.get()), "waiting for the run before");
+        try {
+            if (graph_)
+                check_cuda(cudaGraphLaunch(graph_.get(), caller), "launching the graph");
+            else
+                calls_.issue_within(caller);
+        } catch (...) {
+            calls_.drain();
+            throw;
+        }
+        check_cuda(cudaEventRecord(finished_.get(), caller), "recording an event");
+        return true;
+    }
+
+    void finish() override {
+        check_cuda(cudaEventSynchronize(finished_.get()), "running the plan");
+        calls_.rethrow_failure();
+    }
+
     Trace trace() override {
         const OnDevice current(device_);
         if (const auto tracer = cupti_works_ ? make_cupti_tracer(job_.plan) : nullptr)
             if (auto timeline = traced_run(*tracer)) return {std::move(*timeline), "cupti"};
         cupti_works_ = false;
+        if (gpus_[addresses_.card_count() - 1].ordinal != device_)
+            throw DeviceError("timing single ops on several GPUs needs CUPTI, which is part of the CUDA toolkit");
         return {*traced_run(*make_event_tracer(job_.machine, job_.plan)), "events"};
     }
 
@@ -98,15 +127,20 @@ private:
     int device_;
     Addresses addresses_;
     std::vector<Transfer> loads_;
+    std::deque<Gpu>& gpus_;
     Calls calls_;
     Graph graph_;
+    CudaEvent finished_ = make_event();
+    bool touches_memory_early_ = std::ranges::any_of(job_.plan.steps, [](const Step& step) {
+        return step.memory == HostMemory::pageable || runs_on_host_thread(step.kind);
+    });
     bool cupti_works_ = true;
 };
 
 } // namespace
 
-std::unique_ptr<Execution> prepare_on_gpu(const Job& job, Addresses addresses, Gpu& gpu) {
-    return std::make_unique<CudaExecution>(job, std::move(addresses), gpu);
+std::unique_ptr<Execution> prepare_on_gpu(const Job& job, Addresses addresses, std::deque<Gpu>& gpus) {
+    return std::make_unique<CudaExecution>(job, std::move(addresses), gpus);
 }
 
 } // namespace dovetail

@@ -3,9 +3,11 @@
 #include <dovetail/executor/cuda/gpu.hpp>
 #include <dovetail/executor/host_work.hpp>
 
+#include <memory>
+
 namespace dovetail {
 
 /// The card must be the current device.
-std::unique_ptr<Execution> prepare_on_gpu(const Job& job, Addresses addresses, Gpu& gpu);
+std::unique_ptr<Execution> prepare_on_gpu(const Job& job, Addresses addresses, std::deque<Gpu>& gpus);
 
 } // namespace dovetail

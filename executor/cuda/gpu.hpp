@@ -5,6 +5,7 @@
 #include <dovetail/executor/cuda/staging.hpp>
 
 #include <deque>
+#include <memory>
 
 namespace dovetail {
 
@@ -26,7 +27,11 @@ private:
 /// What the executions on one card share.
 struct Gpu {
     int ordinal = 0;
-    Memories memories{SharedMemory(allocate_on_gpu), SharedMemory(allocate_pinned)};
+    Memories memories{SharedMemory([this](Bytes size) {
+                          const OnDevice current(ordinal);
+                          return allocate_on_gpu(size);
+                      }),
+                      SharedMemory(allocate_pinned)};
     /// Every plan takes its streams from the front, so that they get the same hardware queues in every plan.
     std::deque<CudaStream> streams;
     std::unique_ptr<Stager> stager;

@@ -1,15 +1,5 @@
-#define CATCH_CONFIG_RUNNER
-#include "support/catch.hpp"
-
-#include <dovetail/executor/backend.hpp>
-
-#include <iostream>
+#include "support/device_main.hpp"
 
 int main(int argc, char** argv) {
-    constexpr int skipped = 77;
-    if (const std::string reason = dovetail::why_no_gpu(); !reason.empty()) {
-        std::cout << "Skipped: " << reason << '\n';
-        return skipped;
-    }
-    return Catch::Session().run(argc, argv);
+    return dovetail::test::run_if_present("cuda", argc, argv);
 }

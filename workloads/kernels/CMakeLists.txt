@@ -1,7 +1,11 @@
-dovetail_room(kernels USES model executor LINKS Boost::headers Eigen3::Eigen)
+dovetail_room(kernels USES model executor workloads HEADERS Boost::headers Eigen3::Eigen)
+dovetail_embed(dovetail_kernels elementwise_source.inc elementwise.cl)
+if(DOVETAIL_HAS_CUDA)
+  list(GET CUDAToolkit_INCLUDE_DIRS 0 headers)
+  set_source_files_properties(cuda/compile.cpp PROPERTIES COMPILE_DEFINITIONS DOVETAIL_CUDA_HEADERS="${headers}")
+endif()
 # GCC vectorises loops of unknown length only from -O3 on.
 target_compile_options(dovetail_kernels PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O3>)
-find_package(OpenMP QUIET)
 if(OpenMP_CXX_FOUND)
   target_link_libraries(dovetail_kernels PRIVATE OpenMP::OpenMP_CXX)
 endif()

@@ -61,6 +61,27 @@ void run_formula(const Op& op, Views views) {
     sweep(ElementWise<Formula>(op, views));
 }
 
+template <class Formula, auto... settings>
+auto in_opencl(const char* entry) {
+    return [entry](const Op& op, Views views) {
+        constexpr std::pair<std::string_view, std::string_view> files[] = {
+#include "elementwise_source.inc"
+        };
+        constexpr std::uint32_t block = 64;
+        using Parameter = Invocation::Parameter;
+        const Bytes columns = views[0].size / sizeof(float), count = columns * views[0].rows;
+        Invocation invocation{.grid = {static_cast<std::uint32_t>(round_up(count, block) / block), 1, 1},
+                              .block = {block, 1, 1},
+                              .parameters = {Parameter::of(count), Parameter::of(columns)}};
+        for (const Views arrays : {views.first(Formula::inputs), views.last(Formula::outputs)})
+            for (const View& view : arrays)
+                invocation.parameters.insert(invocation.parameters.end(),
+                                             {Parameter::of(view.data), Parameter::of(view.pitch / sizeof(float))});
+        (invocation.parameters.push_back(Parameter::of(Formula(op).*settings)), ...);
+        return OpenClKernel{std::string(files[0].second), entry, invocation};
+    };
+}
+
 /// Each value is one long chain of multiply-adds, so a core is busy only with this many side by side.
 constexpr std::size_t chains = 192;
 
@@ -92,21 +113,24 @@ Kernel saxpy() {
     return {.summary = "y = a x + y on floats",
             .demand = saxpy_demand,
             .element = always<Element::float32>,
-            .run_on_cpu = run_formula<Saxpy>};
+            .run_on_cpu = run_formula<Saxpy>,
+            .opencl = in_opencl<Saxpy, &Saxpy::a>("saxpy")};
 }
 
 Kernel black_scholes() {
     return {.summary = "prices of European calls and puts",
             .demand = black_scholes_demand,
             .element = always<Element::float32>,
-            .run_on_cpu = run_formula<BlackScholes>};
+            .run_on_cpu = run_formula<BlackScholes>,
+            .opencl = in_opencl<BlackScholes, &BlackScholes::rate, &BlackScholes::volatility>("black_scholes")};
 }
 
 Kernel polynomial() {
     return {.summary = "a polynomial of each float, bound by arithmetic",
             .demand = polynomial_demand,
             .element = always<Element::float32>,
-            .run_on_cpu = run_polynomial};
+            .run_on_cpu = run_polynomial,
+            .opencl = in_opencl<Polynomial, &Polynomial::iterations>("polynomial")};
 }
 
 } // namespace dovetail::builtin

@@ -36,4 +36,16 @@ Kernel spin_kernel() {
     return kernel;
 }
 
+static __global__ void increment(float* values) {
+    values[threadIdx.x] += 1;
+}
+
+void launch_increment(float* values, unsigned count, cudaStream_t stream) {
+    increment<<<1, count, 0, stream>>>(values);
+}
+
+void* increment_function() {
+    return reinterpret_cast<void*>(increment);
+}
+
 } // namespace dovetail::bench

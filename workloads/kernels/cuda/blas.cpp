@@ -1,4 +1,4 @@
-#include <dovetail/executor/cuda/shared_library.hpp>
+#include <dovetail/executor/shared_library.hpp>
 #include <dovetail/workloads/kernels/cuda/support.hpp>
 #include <dovetail/workloads/kernels/linear_algebra.hpp>
 

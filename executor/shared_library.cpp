@@ -1,4 +1,4 @@
-#include <dovetail/executor/cuda/shared_library.hpp>
+#include <dovetail/executor/shared_library.hpp>
 #include <dovetail/model/error.hpp>
 
 #include <dlfcn.h>
@@ -9,7 +9,9 @@
 namespace dovetail {
 
 SharedLibrary::SharedLibrary(std::string file) : file_(std::move(file)), handle_(dlopen(file_.c_str(), RTLD_LAZY)) {
+#ifdef DOVETAIL_CUDA_LIBRARIES
     if (handle_ == nullptr) handle_ = dlopen((DOVETAIL_CUDA_LIBRARIES "/" + file_).c_str(), RTLD_LAZY);
+#endif
     if (handle_ == nullptr)
         throw DeviceError(fmt::format("cannot load {}; install it, or add its folder to LD_LIBRARY_PATH", file_));
 }

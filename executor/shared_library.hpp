@@ -4,7 +4,7 @@
 
 namespace dovetail {
 
-/// A library of the CUDA toolkit, opened when first needed, so that the program starts on machines without it.
+/// A library of CUDA or OpenCL, opened when first needed, so that the program starts on machines without it.
 /// It is never closed, because these libraries leave threads and exit handlers behind.
 class SharedLibrary {
 public:

@@ -1,0 +1,63 @@
+#include "program.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace dovetail {
+
+BufferId Graph::add_buffer(std::string name, const void* first, const Region& region, bool is_temporary) {
+    if (region.bytes() == 0 || (first == nullptr && !is_temporary))
+        throw InputError(fmt::format("buffer '{}' has no memory", name));
+    if (region.rows > 1 && region.pitch < region.size)
+        throw InputError(fmt::format("the pitch of buffer '{}' is less than its row", name));
+    // Only Data<T> of a type that is not const can be written, so constant memory never is.
+    memory_.add({static_cast<std::byte*>(const_cast<void*>(first)), is_temporary ? 0 : region.end()});
+    const std::string place = is_temporary ? "" : "host";
+    return workload_.buffers.add({.name = std::move(name), .size = region.end(), .starts = place, .ends = place});
+}
+
+OpId Graph::task(const std::string& name, std::vector<Access> accesses, Callback callback, const TaskOptions& options) {
+    const auto require = [&](bool holds, std::string_view otherwise) {
+        if (!holds) throw InputError(fmt::format("task '{}' {}", name, otherwise));
+    };
+    require(!name.empty() && callback, "needs a name and a callback");
+    require(options.time.value_or(0) >= 0 && std::isfinite(options.time.value_or(0)),
+            "has a negative or infinite time");
+    require(options.share > 0 && options.share <= 1, "needs a share above 0 and at most 1");
+    for (const OpId earlier : options.after) require(workload_.ops.has(earlier), "follows a task of another graph");
+    for (const Access& access : accesses)
+        require(workload_.buffers.has(access.buffer) && access.region.end() <= workload_.buffers[access.buffer].size,
+                "uses a buffer of another graph");
+
+    // An op lists its reads, writes and updates in that order, and the callback expects the application's.
+    if (!std::ranges::is_sorted(accesses, {}, &Access::mode)) {
+        std::vector<std::size_t> listed_at(accesses.size());
+        std::iota(listed_at.begin(), listed_at.end(), 0);
+        std::ranges::stable_sort(listed_at, {}, [&](std::size_t at) { return accesses[at].mode; });
+        std::ranges::stable_sort(accesses, {}, &Access::mode);
+        callback = [listed_at, inner = std::move(callback)](const Task& task) {
+            std::vector<View> views(listed_at.size());
+            for (std::size_t at = 0; at < views.size(); ++at) views[listed_at[at]] = task.views[at];
+            inner({views, task.stream});
+        };
+    }
+    const std::size_t use = ++uses_of_name_[name];
+    callbacks_.push_back(std::move(callback));
+    return workload_.ops.add({.name = use == 1 ? name : fmt::format("{}.{}", name, use),
+                              .accesses = std::move(accesses),
+                              .after = options.after,
+                              .device = options.device,
+                              .time = options.time,
+                              .share = options.share,
+                              .kernel = name,
+                              .tag = static_cast<std::uint32_t>(callbacks_.size() - 1)});
+}
+
+Program Graph::plan(const PlanOptions& options) const {
+    return {*this, options};
+}
+
+} // namespace dovetail

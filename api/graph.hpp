@@ -1,0 +1,98 @@
+#pragma once
+
+#include "task.hpp"
+
+#include <dovetail/scheduler/scheduler.hpp>
+
+#include <algorithm>
+#include <optional>
+#include <ranges>
+#include <span>
+
+namespace dovetail {
+
+/// A buffer of a Graph, or a part of one. Offsets and counts are in elements of T.
+template <class T>
+class Data {
+public:
+    Data(BufferId buffer, Region region) : buffer_(buffer), region_(region) {}
+
+    Access read() const { return {buffer_, region_, AccessMode::read}; }
+    /// Overwrites all of it, so that it needs no upload.
+    Access write() const requires(!std::is_const_v<T>) { return {buffer_, region_, AccessMode::write}; }
+    Access update() const requires(!std::is_const_v<T>) { return {buffer_, region_, AccessMode::update}; }
+
+    /// Of a matrix, these columns of every row.
+    Data slice(std::size_t first, std::size_t count) const { return tile(0, first, region_.rows, count); }
+    Data tile(std::size_t row, std::size_t column, std::size_t rows, std::size_t columns) const {
+        const std::size_t width = region_.size / sizeof(T);
+        if (rows == 0 || columns == 0 || rows > region_.rows || row > region_.rows - rows || columns > width ||
+            column > width - columns)
+            throw InputError("a slice or tile must be a part of its buffer, and not empty");
+        return {buffer_,
+                {region_.offset + row * region_.pitch + column * sizeof(T), columns * sizeof(T), rows,
+                 rows > 1 ? region_.pitch : 0}};
+    }
+
+    BufferId buffer() const { return buffer_; }
+
+private:
+    BufferId buffer_;
+    Region region_;
+};
+
+struct PlanOptions {
+    std::string backend = "auto"; ///< "cuda", "cuda-graph", "cpu", or "auto" for CUDA where there is a GPU
+    int device = 0;
+    /// For true predictions, load_machine() of what `dovetail calibrate -o` wrote. Else h100's figures guide the plan.
+    std::optional<Machine> machine;
+    /// With `iterations` above 1, buffers that are only read may stay on the device: rebind() one that has changed.
+    ScheduleOptions schedule;
+    std::string plan_file; ///< from Program::save(), to take instead of planning
+};
+
+class Program;
+
+/// Tasks on memory that the application owns. They behave as if they ran one by one in the order they were added.
+class Graph {
+public:
+    /// A vector, array or span in host memory, pinned or not, or in device memory, which is used in place.
+    /// It must outlive the runs that use it.
+    template <std::ranges::contiguous_range Range>
+    auto buffer(std::string name, Range&& values) requires std::ranges::borrowed_range<Range> {
+        return matrix(std::move(name), std::ranges::data(values), 1, std::ranges::size(values),
+                      std::ranges::size(values));
+    }
+    /// The rows start `pitch` elements apart. What lies between them is never written.
+    template <class T>
+    Data<T> matrix(std::string name, T* first, std::size_t rows, std::size_t columns, std::size_t pitch) {
+        const Region region{0, columns * sizeof(T), rows, rows > 1 ? pitch * sizeof(T) : 0};
+        return {add_buffer(std::move(name), first, region, false), region};
+    }
+    /// Has no value before the first task or after the last.
+    template <class T>
+    Data<T> temporary(std::string name, std::size_t count) {
+        const Region region{0, count * sizeof(T)};
+        return {add_buffer(std::move(name), nullptr, region, true), region};
+    }
+
+    /// Tasks with the same name and shapes of accesses are taken to last equally long.
+    OpId task(const std::string& name, std::vector<Access> accesses, Callback callback,
+              const TaskOptions& options = {});
+
+    /// Times the tasks that have no time, by calling them on scratch memory that holds zeros, and plans.
+    /// Throws InputError, DeviceError, or what a callback throws.
+    Program plan(const PlanOptions& options = {}) const;
+
+private:
+    friend class Program;
+
+    BufferId add_buffer(std::string name, const void* first, const Region& region, bool is_temporary);
+
+    Workload workload_{.name = "graph"};
+    IdVector<BufferId, std::span<std::byte>> memory_; ///< empty for a temporary
+    std::vector<Callback> callbacks_;                 ///< by Op::tag
+    std::map<std::string, std::size_t> uses_of_name_;
+};
+
+} // namespace dovetail

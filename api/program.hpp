@@ -1,0 +1,50 @@
+#pragma once
+
+#include "graph.hpp"
+
+#include <memory>
+#include <span>
+
+namespace dovetail {
+
+/// A planned graph, with its device memory. It runs any number of times, and needs the Graph no longer.
+/// One thread at a time uses one program. After an exception nothing is still running, and it can run again.
+class Program {
+public:
+    Program(Program&&) noexcept;
+    Program& operator=(Program&&) noexcept;
+    /// Waits for a run that has been started.
+    ~Program();
+
+    /// Returns when the results are in the application's memory, with the time that took.
+    Micros run();
+    /// Runs after the work that is on the caller's CUDA stream, and makes later work there wait for it. With pageable
+    /// memory it returns only when those copies are issued. On the CPU the run gets a thread, and there is no stream.
+    void start(CUstream_st* stream = nullptr);
+    /// Until the started runs have ended. Throws what they threw.
+    void wait();
+
+    /// Gives a buffer other memory of the same shape and kind, without planning again.
+    template <class T>
+    void rebind(const Data<T>& data, std::type_identity_t<std::span<T>> values) {
+        rebind(data.buffer(), std::as_bytes(values));
+    }
+
+    /// For PlanOptions::plan_file. A graph with other buffers or tasks refuses the file.
+    void save(const std::string& path) const;
+
+    /// The plan, its predicted timeline and its lower bound.
+    const Schedule& schedule() const;
+    std::string backend() const;
+
+private:
+    friend class Graph;
+    class State;
+
+    Program(const Graph& graph, const PlanOptions& options);
+    void rebind(BufferId buffer, std::span<const std::byte> memory);
+
+    std::unique_ptr<State> state_;
+};
+
+} // namespace dovetail

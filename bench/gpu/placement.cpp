@@ -1,0 +1,48 @@
+// Where kernels run and how they reach their data. Usage: bench_placement PROFILE [mixed] [mapped]
+
+#include "support/figures.hpp"
+#include "support/race.hpp"
+
+#include <dovetail/executor/calibration/calibrate.hpp>
+#include <dovetail/workloads/load.hpp>
+
+#include <fmt/core.h>
+
+namespace {
+
+using namespace dovetail;
+using namespace dovetail::bench;
+
+void mixed(Rig& rig) {
+    const Workload workload = rig.ready(load_workload("mixed").workload);
+    time_kernels(*rig.backend, workload, rig.kernels, rig.machine, ignore_progress, true);
+    Race race(rig, workload);
+    race.enter("CPU only", {.scheduler = "auto:gpu=0"});
+    race.enter("GPU only", {.scheduler = "auto"});
+    const Race::Entrant& both = race.enter("both", {.scheduler = "auto:cpu=1"});
+    race.run();
+    race.print();
+    expect_at_least("both against the CPU alone", race.best("CPU") / both.time.median, 1);
+    expect_at_least("both against the GPU alone", race.best("GPU") / both.time.median, 1);
+    expect_at_most("error for both, %", 100 * std::abs(both.error()), 10);
+}
+
+void mapped(Rig& rig) {
+    for (const char* name : {"saxpy", "black-scholes", "word-count"}) {
+        Race race(rig, rig.ready(with_host_memory(load_workload(name).workload, HostMemory::mapped)));
+        const Race::Entrant& entrant = race.enter(fmt::format("{}, mapped", name), ScheduleOptions{});
+        race.run();
+        race.print();
+        expect_at_most("error, %", 100 * std::abs(entrant.error()), 10);
+    }
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    return run_benchmark(argc, argv, [](const std::vector<std::string>& words) {
+        Rig rig(words);
+        if (rig.wants("mixed")) mixed(rig);
+        if (rig.wants("mapped")) mapped(rig);
+    });
+}

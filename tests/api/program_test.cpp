@@ -1,0 +1,146 @@
+#include "support/catch.hpp"
+#include "support/scratch.hpp"
+
+#include <dovetail/dovetail.hpp>
+
+#include <atomic>
+#include <future>
+
+using namespace dovetail;
+using test::contains;
+
+namespace {
+
+const PlanOptions on_cpu{.backend = "cpu"};
+
+void add_one(const Task& task) {
+    const View& view = task.views[0];
+    for (std::size_t row = 0; row < view.rows; ++row)
+        task.for_each(view.size / sizeof(int),
+                      [&](std::size_t at) { ++task.data<int>(0)[row * task.pitch<int>(0) + at]; });
+}
+
+void copy_second_to_first(const Task& task) {
+    std::copy_n(task.views[1].data, task.views[1].size, task.views[0].data);
+}
+
+} // namespace
+
+TEST_CASE("learning a task's time leaves the application's data alone, and a plan runs many times") {
+    std::vector<int> values(1000, 5);
+    Graph graph;
+    graph.task("add", {graph.buffer("x", values).update()}, add_one);
+    Program program = graph.plan(on_cpu);
+    CHECK(values == std::vector(1000, 5));
+    program.run();
+    program.start();
+    program.start();
+    program.wait();
+    CHECK(values == std::vector(1000, 8));
+}
+
+TEST_CASE("a callback gets its accesses in the order that the task listed them") {
+    const std::vector<int> from(100, 3);
+    std::vector<int> to(100);
+    Graph graph;
+    graph.task("copy", {graph.buffer("to", to).write(), graph.buffer("from", from).read()}, copy_second_to_first,
+               {.time = 1});
+    graph.plan(on_cpu).run();
+    CHECK(to == from);
+}
+
+TEST_CASE("tiles of a pitched matrix change, and its padding does not") {
+    std::vector<int> values(12);
+    Graph graph;
+    const auto matrix = graph.matrix("m", values.data(), 3, 3, 4);
+    graph.task("all", {matrix.update()}, add_one, {.time = 1});
+    graph.task("corner", {matrix.tile(1, 1, 2, 2).update()}, add_one, {.time = 1, .device = GENERATE("", "host")});
+    graph.plan(on_cpu).run();
+    CHECK(values == std::vector{1, 1, 1, 0, 1, 2, 2, 0, 1, 2, 2, 0});
+    CHECK_THROWS_AS(matrix.tile(2, 0, 2, 1), InputError);
+}
+
+TEST_CASE("temporaries survive a memory limit that evicts them") {
+    std::vector<std::vector<int>> values{std::vector(1024, 1), std::vector(1024, 2), std::vector(1024, 3)};
+    Graph graph;
+    std::vector<Data<int>> buffers, copies;
+    for (std::size_t at = 0; at < 3; ++at) {
+        buffers.push_back(graph.buffer("x" + std::to_string(at), values[at]));
+        copies.push_back(graph.temporary<int>("t" + std::to_string(at), 1024));
+        graph.task("keep", {copies[at].write(), buffers[at].read()}, copy_second_to_first, {.time = 1});
+    }
+    for (std::size_t at = 0; at < 3; ++at)
+        graph.task("turn", {buffers[(at + 1) % 3].write(), copies[at].read()}, copy_second_to_first, {.time = 1});
+    graph.plan({.backend = "cpu", .schedule = {.scheduler = "serial", .memory_limit = 8 * KiB}}).run();
+    CHECK(values == std::vector{std::vector(1024, 3), std::vector(1024, 1), std::vector(1024, 2)});
+}
+
+TEST_CASE("a plan is rebound, saved and loaded, and refused by another graph") {
+    std::vector<int> first(64), second(64, 10), longer(65);
+    Graph graph;
+    const auto x = graph.buffer("x", first);
+    graph.task("add", {x.update()}, add_one, {.time = 1});
+    Program program = graph.plan(on_cpu);
+    program.rebind(x, second);
+    program.run();
+    CHECK((first[0] == 0 && second[0] == 11));
+    CHECK_THROWS_WITH(program.rebind(x, longer), contains("has 256 bytes, but the new memory has 260"));
+
+    const test::Scratch scratch;
+    program.save(scratch.path("plan.json"));
+    const PlanOptions saved{.backend = "cpu", .plan_file = scratch.path("plan.json")};
+    graph.plan(saved).run();
+    CHECK(first[0] == 1);
+    graph.task("add", {x.update()}, add_one, {.time = 1});
+    CHECK_THROWS_AS(graph.plan(saved), InputError);
+}
+
+TEST_CASE("what a callback throws reaches the caller, and the program runs again") {
+    std::vector<int> values(64);
+    std::atomic<bool> fails = true;
+    Graph graph;
+    const auto x = graph.buffer("x", values);
+    graph.task("fail", {x.update()},
+               [&](const Task&) {
+                   if (fails) throw std::domain_error("mine");
+               },
+               {.time = 1});
+    graph.task("add", {x.update()}, add_one, {.time = 1});
+    Program program = graph.plan(on_cpu);
+    CHECK_THROWS_AS(program.run(), std::domain_error);
+    program.start();
+    CHECK_THROWS_AS(program.wait(), std::domain_error);
+    fails = false;
+    program.run();
+    CHECK(values[0] == 1);
+}
+
+TEST_CASE("buffers that share memory, and tasks that make no sense, are refused") {
+    std::vector<int> values(64);
+    Graph graph;
+    const auto x = graph.buffer("x", values);
+    CHECK_THROWS_WITH(graph.task("t", {x.read()}, add_one, {.time = -1}), contains("negative"));
+    CHECK_THROWS_WITH(Graph().task("t", {x.read()}, add_one), contains("another graph"));
+    graph.buffer("y", std::span(values).last(1));
+    CHECK_THROWS_WITH(graph.plan(on_cpu), contains("'x' and 'y' overlap"));
+}
+
+TEST_CASE("separate programs work from separate threads") {
+    const auto count_to_twenty = [] {
+        std::vector<int> values(256);
+        Graph graph;
+        const auto x = graph.buffer("x", values);
+        for (int task = 0; task < 20; ++task) graph.task("add", {x.update()}, add_one, {.time = 1});
+        graph.plan(on_cpu).run();
+        return values.back();
+    };
+    std::future<int> other = std::async(std::launch::async, count_to_twenty);
+    CHECK(count_to_twenty() == 20);
+    CHECK(other.get() == 20);
+}
+
+TEST_CASE("a cost function from outside replaces an op's time") {
+    const Workload workload = parse_workload("ops: [{name: k, time: 5us}]", "w").workload;
+    const auto cost = [](const Op& op, const Device&) { return op.time.value_or(0) * 3; };
+    CHECK(schedule(workload, textbook_machine(), {.cost = cost}).predicted.makespan == 15);
+}

@@ -1,0 +1,27 @@
+#include "shell.hpp"
+
+#include "catch.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+namespace dovetail::test {
+
+Outcome Shell::run(const std::string& command) const {
+    const std::string programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    const std::string script =
+        fmt::format("cd '{0}'; export PATH='{1}':$PATH XDG_CACHE_HOME='{0}cache'\n{2}", path(), programs, command);
+    const int status = std::system(
+        fmt::format("bash '{}' >'{}' 2>'{}'", write(".script", script), path(".out"), path(".err")).c_str());
+    Outcome outcome{WEXITSTATUS(status), read(".out"), read(".err")};
+    UNSCOPED_INFO(command << "\n" << outcome.err);
+    return outcome;
+}
+
+nlohmann::json Shell::json(const std::string& command) const {
+    const Outcome outcome = run(command + " --json");
+    REQUIRE(outcome.status == 0);
+    return outcome.json();
+}
+
+} // namespace dovetail::test

@@ -1,0 +1,106 @@
+#include "buffer_files.hpp"
+
+#include "files.hpp"
+#include "text.hpp"
+
+#include <dovetail/model/units.hpp>
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstring>
+#include <fstream>
+
+namespace dovetail {
+
+namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+
+bool is_npy(const std::string& path) {
+    return lower_case(path).ends_with(".npy");
+}
+
+struct Header {
+    std::string dtype = "|u1";
+    std::string shape; ///< with its parentheses
+};
+
+/// The header is a Python dictionary with three known keys.
+std::string_view value_in(std::string_view header, std::string_view key, std::string_view ends) {
+    const std::size_t colon = header.find(':', header.find(key));
+    if (colon == std::string::npos) return {};
+    const std::string_view rest = trimmed(header.substr(colon + 1));
+    return rest.substr(0, rest.find_first_of(ends, 1));
+}
+
+/// Leaves the file at its data.
+Header read_header(std::ifstream& file, const std::string& path) {
+    std::array<char, 8> start{};
+    file.read(start.data(), start.size());
+    if (std::string_view(start.data(), magic.size()) != magic || start[6] < 1 || start[6] > 3)
+        throw InputError(path, {}, "this is not a .npy file of version 1 to 3");
+    std::uint32_t length = 0;
+    file.read(reinterpret_cast<char*>(&length), start[6] == 1 ? 2 : 4);
+    std::string text(std::min<Bytes>(length, MiB), ' ');
+    if (!file.read(text.data(), length <= MiB ? length : 0) || length > MiB)
+        throw InputError(path, {}, "the header is damaged or cut off");
+
+    const std::string_view dtype = value_in(text, "descr", "'\"");
+    if (dtype.size() < 4 || (dtype[1] != '<' && dtype[1] != '|') || dtype[2] == 'O')
+        throw InputError(path, {}, "only plain little-endian arrays can be loaded; convert it with astype()");
+    if (value_in(text, "fortran_order", ",}").starts_with("True"))
+        throw InputError(path, {}, "the array is in Fortran order; save numpy.ascontiguousarray() of it");
+    return {std::string(dtype.substr(1)), std::string(value_in(text, "shape", ")")) + ")"};
+}
+
+std::ifstream open(const std::string& path) {
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw InputError(fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
+    return file;
+}
+
+} // namespace
+
+const std::vector<std::pair<std::string, std::string>>& dtypes() {
+    static const std::vector<std::pair<std::string, std::string>> known{
+        {"int8", "|i1"},    {"uint8", "|u1"},   {"int16", "<i2"},  {"uint16", "<u2"},
+        {"int32", "<i4"},   {"uint32", "<u4"},  {"int64", "<i8"},  {"uint64", "<u8"},
+        {"float16", "<f2"}, {"float32", "<f4"}, {"float64", "<f8"}};
+    return known;
+}
+
+void load_buffer(const BufferFiles& files, std::span<std::byte> bytes) {
+    std::ifstream file = open(files.load);
+    if (is_npy(files.load))
+        if (const Header header = read_header(file, files.load); !files.dtype.empty() && header.dtype != files.dtype)
+            throw InputError(
+                files.load, {},
+                fmt::format("its values are '{}', but the buffer's dtype is '{}'", header.dtype, files.dtype));
+    const std::streamsize got = file.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes)).gcount();
+    const std::streamsize held = got + file.ignore(std::numeric_limits<std::streamsize>::max()).gcount();
+    if (held != std::ssize(bytes))
+        throw InputError(files.load, {},
+                         fmt::format("it holds {} bytes of data, but the buffer has {}", held, bytes.size()));
+}
+
+void save_buffer(const BufferFiles& files, std::span<const std::byte> bytes) {
+    const std::string_view data(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    if (!is_npy(files.save)) return write_file(files.save, data);
+    Header header{files.dtype.empty() ? "|u1" : files.dtype};
+    header.shape = fmt::format("({},)", bytes.size() / (header.dtype.back() - '0'));
+    if (is_npy(files.load)) {
+        std::ifstream loaded = open(files.load);
+        header = read_header(loaded, files.load);
+    }
+    std::string text =
+        fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': {}, }}", header.dtype, header.shape);
+    constexpr std::size_t prefix = 10, alignment = 64;
+    text.resize(round_up(prefix + text.size() + 1, alignment) - prefix - 1, ' ');
+    text += '\n';
+    const std::string version_and_length{1, 0, static_cast<char>(text.size() % 256),
+                                         static_cast<char>(text.size() / 256)};
+    write_file(files.save, (std::string(magic) + version_and_length + text).append(data));
+}
+
+} // namespace dovetail
