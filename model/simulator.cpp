@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <utility>
 
 namespace dovetail {
 
@@ -77,7 +78,7 @@ public:
     Run(const Workload& workload, const Machine& machine, std::span<const Step> steps, Launch launch)
         : overheads_(launch == Launch::graph ? machine.graph : machine.streams),
           queue_depth_(launch == Launch::graph ? 0 : machine.queue_depth), sticky_(machine.sticky_engines),
-          engines_(machine.devices.size()) {
+          is_graph_(launch == Launch::graph), engines_(machine.devices.size()) {
         for (const Link& link : machine.links) {
             Engine engine{.copies = true, .channels = link.channels == 0 ? none : link.channels, .duplex = link.duplex};
             const Link* back = machine.find_link(link.to, link.from);
@@ -159,6 +160,10 @@ private:
     }
 
     /// The host runs ahead of the devices until something blocks it.
+    bool is_kernel(std::uint32_t position) const {
+        return price(position).engine != index(host_device) && !engines_[price(position).engine].copies;
+    }
+
     void issue() {
         while (issued_ < steps_.size() && holding_host_ == none && !queue_is_full()) {
             const std::uint32_t position = issued_++;
@@ -166,7 +171,11 @@ private:
             const Price& cost = price(position);
             Progression& step = steps_[position];
 
-            host_time_ += cost.call + overheads_.event_call * (last - first);
+            // A graph launches a straight run of kernels for the price of one.
+            const std::uint32_t before = last_issued_[stream(position)];
+            const bool continues_run =
+                is_graph_ && first == last && before != none && is_kernel(position) && is_kernel(before);
+            host_time_ += (continues_run ? 0 : cost.call) + overheads_.event_call * (last - first);
             step.ready = host_time_ + (cost.on_host_thread ? 0 : overheads_.start);
             step.stall = step.ready > 0 ? Stall::host : Stall::none;
             step.cause = released_host_;
@@ -336,6 +345,7 @@ private:
     Overheads overheads_;
     std::uint32_t queue_depth_;
     bool sticky_;
+    bool is_graph_;
     std::vector<Engine> engines_;
     IdVector<StepId, Price> prices_;
 

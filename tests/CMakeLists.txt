@@ -1,11 +1,13 @@
 find_package(Catch2 REQUIRED)
+set(DOVETAIL_PUBLIC_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Published data that some tests read if it is there")
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC dovetail::dovetail dovetail_kernels dovetail_report Catch2::Catch2 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC DOVETAIL_HAS_CUDA=$<BOOL:${DOVETAIL_HAS_CUDA}>
-                                               DOVETAIL_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+                                               DOVETAIL_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
+                                               DOVETAIL_PUBLIC_DATA="${DOVETAIL_PUBLIC_DATA}")
 # Tests take longer to compile than to run.
 target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 dovetail_warnings(test_support)

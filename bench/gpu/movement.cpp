@@ -147,7 +147,8 @@ void chunk_count(Rig& rig) {
         Race race(rig, shipped(name));
         const auto& ours = race.enter("auto", ScheduleOptions{});
         for (int chunks = 4; chunks <= 512; chunks *= 2)
-            race.enter(fmt::format("{} chunks", chunks), {.scheduler = fmt::format("auto:chunks={}", chunks)});
+            race.enter(fmt::format("{} chunks", chunks),
+                       {.scheduler = fmt::format("auto:chunks={}", chunks), .memory_limit = 8 * GiB});
         race.run({.budget = 0.3e6});
         race.print();
         expect_at_most(fmt::format("  {} chunks over the best of the sweep", ours.schedule->plan.chunks),

@@ -5,6 +5,7 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <ctime>
 
@@ -174,6 +175,12 @@ private:
         if (!kernels_.contains("saxpy") || !kernels_.contains("gemm")) return;
         Workload workload{.buffers = {{.size = vector}, {.size = vector}, {.size = vector}},
                           .ops = {saxpy(KiB), saxpy(vector), gemm(4), gemm(8)}};
+        // OpenCL has no product of matrices, and no kernel there that is bound by arithmetic in doubles.
+        const bool has_product = id == host_device || backend_.name() != "opencl";
+        if (!has_product) {
+            workload.ops.resize(2);
+            workload.ops.add({.accesses = {range(0, vector / 16, AccessMode::update)}, .kernel = "polynomial"});
+        }
         for (Op& op : workload.ops) op.device = device.name;
         bind_kernels(workload, kernels_);
         Machine timed = machine_;
@@ -182,7 +189,7 @@ private:
         device.shortest_kernel = time(0);
         device.memory_bandwidth = static_cast<double>(workload.ops[OpId{1}].demand.traffic) / time(1);
         device.fp32_flops = workload.ops[OpId{2}].demand.flops / time(2);
-        device.fp64_flops = workload.ops[OpId{3}].demand.flops / time(3);
+        device.fp64_flops = has_product ? workload.ops[OpId{3}].demand.flops / time(3) : device.fp32_flops / 2;
     }
 
     Backend& backend_;

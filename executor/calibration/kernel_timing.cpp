@@ -20,8 +20,12 @@ public:
         op_.stream.reset();
         Bytes footprint = 1;
         for (const Access& access : op_.accesses) footprint += access.region.bytes();
-        // Several sets of operands, as in a real run, so that the device's cache does not hold them all.
-        most_sets_ = std::clamp<Bytes>(192 * MiB / footprint, 1, 32);
+        // As many sets of operands as a real run has, until they overflow the caches that lie in their way.
+        const bool reads_host_memory =
+            device == host_device || std::ranges::any_of(op_.accesses, [&](const Access& access) {
+                return workload.buffers[access.buffer].memory == HostMemory::mapped;
+            });
+        most_sets_ = std::clamp<Bytes>((reads_host_memory ? 768 : 192) * MiB / footprint, 1, 128);
     }
 
     /// A train as long as the workload's own, within limits, runs as hot and so at the same clock.
@@ -30,6 +34,7 @@ public:
         const double wanted = std::max(2e3 / rough, std::min(static_cast<double>(uses), 50e3 / rough));
         const auto count = static_cast<std::size_t>(std::clamp(wanted, 1.0, 128.0));
         constexpr std::uint32_t lanes = 4;
+        most_sets_ = std::min<std::size_t>(most_sets_, std::max<std::size_t>(uses, lanes));
         const bool may_share = device_ != host_device && most_sets_ >= lanes && count >= lanes;
         const std::vector<Micros> times = each(count, may_share ? std::vector{1U, lanes} : std::vector{1U},
                                                {.precision = 0.002, .least_rounds = 5, .budget = 80e3});

@@ -4,8 +4,8 @@
 
 #include <dovetail/executor/cuda/backend.hpp>
 
-namespace dovetail::test {
-namespace {
+using namespace dovetail;
+using namespace dovetail::test;
 
 TEST_CASE("the cuda back end conforms") {
     check_conformance(*open_backend("cuda"), 40);
@@ -15,9 +15,6 @@ TEST_CASE("the cuda-graph back end conforms") {
     check_conformance(*open_backend("cuda-graph"), 40);
 }
 
-} // namespace
-} // namespace dovetail::test
-
 #if DOVETAIL_HAS_CUDA
 TEST_CASE("one GPU that acts as three, each with its own memory and streams, conforms") {
     check_conformance(*open_cuda_backend(GENERATE(Launch::streams, Launch::graph), std::vector{0, 0, 0}), 20);
@@ -26,8 +23,7 @@ TEST_CASE("one GPU that acts as three, each with its own memory and streams, con
 
 // Hidden, because managed memory can hang a card. Run it with: test_gpu [managed]
 TEST_CASE("managed memory gives the sequential result", "[.][managed]") {
-    const nlohmann::json result =
-        test::Shell().json("dovetail compare saxpy --set size=16MiB --run --memory-kinds managed");
+    const nlohmann::json result = Shell().json("dovetail compare saxpy --set size=16MiB --run --memory-kinds managed");
     REQUIRE(result["schedulers"].size() == 2);
     for (const nlohmann::json& scheduler : result["schedulers"]) CHECK(scheduler["verified"] == true);
 }

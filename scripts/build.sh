@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Shared by the other scripts, which source it from the project's root.
+
+# Installs those of the Debian or Ubuntu packages that are missing.
+need_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "Without apt, install your distribution's equivalents of: $*" >&2
+        return
+    fi
+    local missing=() sudo=() package
+    for package in "$@"; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || sudo=(sudo)
+    "${sudo[@]}" apt-get update -qq
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# configure [CMAKE_OPTION...]
+configure() {
+    need_packages g++ cmake ninja-build libboost-dev libeigen3-dev libyaml-cpp-dev libcli11-dev libfmt-dev \
+        nlohmann-json3-dev libsqlite3-dev zlib1g-dev catch2 ocl-icd-opencl-dev
+    local generator=(-G Ninja)
+    [[ ! -f build/CMakeCache.txt ]] || generator=()
+    cmake -S . -B build "${generator[@]}" "$@"
+}

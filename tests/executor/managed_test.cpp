@@ -1,0 +1,46 @@
+#include "support/builder.hpp"
+#include "support/catch.hpp"
+
+#include <dovetail/executor/managed.hpp>
+#include <dovetail/executor/run.hpp>
+#include <dovetail/scheduler/scheduler.hpp>
+
+using namespace dovetail;
+using namespace dovetail::test;
+
+namespace {
+
+Workload managed_workload() {
+    return with_host_memory(Builder().buffer("x", MiB).kernel("k", 10).updates("x").build(), HostMemory::managed);
+}
+
+} // namespace
+
+TEST_CASE("the copies of managed memory become migrations of the same addresses") {
+    const Workload workload = managed_workload();
+    const Machine machine = textbook_machine();
+    const bool on_demand = GENERATE(false, true);
+    const Plan plan = schedule(workload, machine, {.scheduler = on_demand ? "on-demand" : "serial"}).plan;
+    std::vector<std::byte> memory(MiB);
+    Memories memories{SharedMemory(allocate_pageable), SharedMemory(allocate_pageable)};
+    const Addresses addresses(workload, machine, plan, {memory}, {&memories});
+    CHECK(addresses.views(StepId{1}).front().data == memory.data());
+    for (const StepId id : {StepId{0}, StepId{2}}) {
+        REQUIRE(migrates(workload, plan.steps[id]));
+        const std::vector<Migration> migrations = migrations_of(plan.steps[id], addresses.transfers(id));
+        const bool is_upload = id == StepId{0};
+        REQUIRE(migrations.size() == (on_demand && is_upload ? 0 : 1));
+        for (const auto& [kind, data, size] : migrations) {
+            using Kind = Migration::Kind;
+            CHECK(kind == (is_upload   ? Kind::prefetch_to_device
+                           : on_demand ? Kind::touch_on_host
+                                       : Kind::prefetch_to_host));
+            CHECK((data == memory.data() && size == MiB));
+        }
+    }
+}
+
+TEST_CASE("more managed memory than the device has free is refused") {
+    CHECK_THROWS_AS(check_managed_fits(2 * GiB, GiB), InputError);
+    CHECK_NOTHROW(check_managed_fits(MiB, GiB));
+}

@@ -1,0 +1,27 @@
+// A libFuzzer target for every reader of text. The first byte chooses the reader. Only InputError may come of bad
+// input.
+
+#include <dovetail/workloads/import/import.hpp>
+#include <dovetail/workloads/load.hpp>
+#include <dovetail/workloads/text.hpp>
+
+#include <cstdlib>
+
+using namespace dovetail;
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    if (size == 0) return 0;
+    const std::string_view bytes(reinterpret_cast<const char*>(data) + 1, size - 1);
+    const std::map<int, std::string_view> formats{
+        {'f', "flowshop"}, {'s', "stg"}, {'d', "dot"}, {'j', "jobs"}, {'n', "nsys"}};
+    try {
+        if (data[0] == 'w') parse_workload(bytes, "fuzz");
+        if (data[0] == 'm') parse_machine(bytes, "fuzz");
+        if (data[0] == 'e') parse_size(bytes, "fuzz");
+        if (const auto format = formats.find(data[0]); format != formats.end())
+            parse_workload(import_text(format->second, decode_text(bytes, "fuzz"), "fuzz").yaml, "fuzz");
+    } catch (const InputError&) {
+        return 0;
+    }
+    return 0;
+}

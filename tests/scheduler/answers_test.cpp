@@ -1,0 +1,54 @@
+#include "support/catch.hpp"
+
+#include <dovetail/scheduler/advice.hpp>
+#include <dovetail/workloads/kernels/builtin.hpp>
+#include <dovetail/workloads/load.hpp>
+#include <dovetail/workloads/studies/generators.hpp>
+
+using namespace dovetail;
+using test::contains;
+
+namespace {
+
+std::string verdict_on(const std::string& yaml) {
+    const Workload workload = parse_workload(yaml, "w").workload;
+    const Machine machine = load_machine("h100");
+    const Verdict verdict = advise(workload, machine, {}, schedule(workload, machine));
+    std::string text = verdict.text;
+    for (const Advice& advice : verdict.advice) text += advice.text;
+    return text;
+}
+
+} // namespace
+
+TEST_CASE("exact finds the best of all job orders") {
+    const WorkloadFile file =
+        parse_workload(importing::to_yaml(taillard_instance(5, 3, GENERATE(range(1, 6)) * 1234567)), "shop");
+    const auto makespan = [&](const std::string& scheduler) {
+        return schedule(file.workload, file.machine.value_or(Machine{}), {.scheduler = scheduler}).predicted.makespan;
+    };
+    Micros best = makespan("permutation");
+    for (int index = 1; index < 120; ++index)
+        best = std::min(best, makespan("permutation:index=" + std::to_string(index)));
+    CHECK(makespan("exact") == best);
+    CHECK_THROWS_AS(makespan("permutation:index=120"), InputError);
+}
+
+TEST_CASE("the planner finds the blocking of a product that is written in i-j-k order") {
+    const auto [limit, most_uploads] = GENERATE(table<Bytes, Bytes>({{GiB, 256}, {384 * MiB, 512}}));
+    Workload workload = load_workload("gemm", {{"n", "16384"}}).workload;
+    bind_kernels(workload, builtin_kernels());
+    const Bytes usable = limit + workload.ops.front().demand.workspace;
+    const Schedule planned = schedule(workload, load_machine("h100"), {.memory_limit = usable});
+    CHECK(planned.findings.empty());
+    CHECK(peak_device_bytes(*planned.workload, planned.plan) <= usable);
+    CHECK(planned.plan.copied(OpKind::h2d) <= most_uploads * 32 * MiB);
+}
+
+TEST_CASE("the verdict says what binds, what would help, and when nothing does") {
+    CHECK_THAT(
+        verdict_on("buffers: {name: weights, size: 1MiB, memory: pageable}\nops: {name: k, time: 1us, reads: weights}"),
+        contains("Pinning 'weights' would save"));
+    CHECK_THAT(verdict_on("ops: [{name: a, h2d: 1GiB}, {name: k, time: 1us}]"),
+               contains("uploads") && contains("not worth it"));
+}
