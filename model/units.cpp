@@ -9,7 +9,8 @@
 namespace dovetail {
 
 namespace {
-constexpr std::array<std::pair<Bytes, const char*>, 3> binary_units{{{GiB, "GiB"}, {MiB, "MiB"}, {KiB, "KiB"}}};
+constexpr std::array<std::pair<Bytes, const char*>, 4> binary_units{
+    {{KiB * GiB, "TiB"}, {GiB, "GiB"}, {MiB, "MiB"}, {KiB, "KiB"}}};
 }
 
 std::string format_size(Bytes size) {

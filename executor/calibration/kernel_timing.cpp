@@ -39,7 +39,8 @@ public:
         const std::vector<Micros> times = each(count, may_share ? std::vector{1U, lanes} : std::vector{1U},
                                                {.precision = 0.002, .least_rounds = 5, .budget = 80e3});
 
-        KernelTiming timing{std::max(times.front() - machine_.streams.kernel_gap, 0.1 * times.front())};
+        const Overheads& overheads = backend_.launch() == Launch::graph ? machine_.graph : machine_.streams;
+        KernelTiming timing{std::max(times.front() - overheads.kernel_gap, 0.1 * times.front())};
         // Any two kernels gain a little where one's tail meets the other's start.
         constexpr double clear_gain = 0.7;
         if (times.back() < clear_gain * timing.time) timing.share = std::max(times.back() / timing.time, 1.0 / lanes);
@@ -64,7 +65,7 @@ private:
                                run > 0 && run < streams ? std::vector{gate} : std::vector<StepId>{}, device_);
         }
         const std::vector<Samples> samples =
-            measure_probes(backend_, machine_, kernels_, probes, Launch::streams, patience);
+            measure_probes(backend_, machine_, kernels_, probes, backend_.launch(), patience);
         std::vector<Micros> times;
         for (std::size_t at = 0; at < stream_counts.size(); ++at)
             times.push_back(std::max(samples[at].median - samples.back().median, 0.1) / static_cast<double>(count));

@@ -85,7 +85,7 @@ TEST_CASE("compare sweeps the memory limit, the placements and the kinds of memo
     const auto rows = [&](const std::string& arguments) {
         return shell.json("dovetail compare " + arguments)["schedulers"];
     };
-    const nlohmann::json sweep = rows("layers -s auto --iterations 10 --memory-limit 1GiB..4GiB");
+    const nlohmann::json sweep = rows("layers -s auto --iterations 10 --memory-limit 256MiB..1GiB");
     REQUIRE(sweep.size() == 3);
     for (const nlohmann::json& row : sweep) CHECK(row["peak_device_bytes"] <= row["memory_limit_bytes"]);
     CHECK(sweep[0]["h2d_bytes"] < sweep[2]["h2d_bytes"]);
@@ -99,8 +99,8 @@ TEST_CASE("compare sweeps the memory limit, the placements and the kinds of memo
 
 TEST_CASE("a saved plan gives the same prediction, and another workload refuses it") {
     const Shell shell;
-    CHECK(shell.json("dovetail simulate jobs --save-plan p.json")["predicted_us"] ==
-          shell.json("dovetail simulate jobs --plan p.json")["predicted_us"]);
+    const nlohmann::json saved = shell.json("dovetail simulate jobs --save-plan p.json");
+    CHECK(shell.json("dovetail simulate jobs --plan p.json")["predicted_us"] == saved["predicted_us"]);
     CHECK(shell.run("dovetail simulate two-jobs --plan p.json").status == 2);
 }
 

@@ -73,7 +73,7 @@ TEST_CASE("what is wrong or ambiguous is refused with its place and its cause") 
         {"ops: [{name: a, h2d: 010}]", "010"},
         {"ops:\n  - name: \"a\n    time: 1us\n", "quote"},
         {"ops: []\n,", "w.yaml:2:"},
-        {"ops: &a [*a]", "itself"},
+        {"ops: &a [*a]", "its own anchor"},
         {"ops: [{name: a, tme: 1us}]", "did you mean 'time'"},
         {"ops: [{name: first, time: 1us}, {name: b, time: 1us, after: frist}]", "did you mean 'first'"},
         {"ops: [{name: a, time: 5}]", "unit"},

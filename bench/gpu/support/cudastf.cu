@@ -133,11 +133,12 @@ private:
 
     stf::logical_data<Tile> declare(stf::stream_ctx& context, const Access& access) const {
         const Region& region = access.region;
-        if (workload_.buffers[access.buffer].ends.empty() && workload_.buffers[access.buffer].starts.empty())
-            return context.logical_data(stf::shape_of<Tile>(region.size, region.rows));
         char* first = reinterpret_cast<char*>(host_[access.buffer].data() + region.offset);
-        return context.logical_data(
+        auto datum = context.logical_data(
             stf::make_slice(first, std::tuple{region.size, region.rows}, region.rows > 1 ? region.pitch : region.size));
+        // A temporary needs a place in host memory all the same, or evicting it would take one from the pool.
+        datum.set_write_back(!workload_.buffers[access.buffer].ends.empty());
+        return datum;
     }
 
     void submit(stf::stream_ctx& context, const Task& task, std::span<std::optional<stf::logical_data<Tile>>> logical) {
