@@ -49,6 +49,7 @@ Machine without_effects(Machine machine) {
     machine.streams = machine.graph = {};
     machine.queue_depth = 0;
     machine.sticky_engines = false;
+    machine.copy_queues = 0;
     return machine;
 }
 

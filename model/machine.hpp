@@ -107,6 +107,9 @@ struct Machine {
     Overheads graph;
     std::uint32_t queue_depth = 0; ///< unfinished ops at which the host blocks; 0 for no limit
     bool sticky_engines = false;   ///< whether a copy engine stays with its stream while that has a copy ready
+    /// Streams take this many queues of a copy engine in turn, as they first use it. A queue keeps its order, and a
+    /// sticky engine stays with the queue. 0: a queue for each stream.
+    std::uint32_t copy_queues = 0;
 
     std::map<std::string, KernelTiming> kernel_timings; ///< by kernel_signature()
 

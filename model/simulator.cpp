@@ -33,6 +33,8 @@ struct Progression {
     std::uint32_t unmet = 0;
     std::uint32_t first_waiter = none;
     std::uint32_t cause = none;
+    std::uint32_t before_in_queue = none; ///< of a copy, where streams share queues
+    std::uint32_t next_in_queue = none;
     Stall stall = Stall::none;
     Phase phase = Phase::blocked;
     bool recorded = false;
@@ -57,6 +59,9 @@ struct Engine {
     std::vector<std::uint32_t> queue; ///< by the time they became ready
     std::size_t queue_head = 0;
     std::uint32_t last_done = none;
+    std::vector<std::uint32_t> queue_of_stream;
+    std::vector<std::uint32_t> last_in_queue;
+    std::uint32_t streams_seen = 0;
     bool changed = false;
 };
 
@@ -77,8 +82,8 @@ class Simulator::Run {
 public:
     Run(const Workload& workload, const Machine& machine, std::span<const Step> steps, Launch launch)
         : overheads_(launch == Launch::graph ? machine.graph : machine.streams),
-          queue_depth_(launch == Launch::graph ? 0 : machine.queue_depth), sticky_(machine.sticky_engines),
-          is_graph_(launch == Launch::graph), engines_(machine.devices.size()) {
+          queue_depth_(launch == Launch::graph ? 0 : machine.queue_depth), copy_queues_(machine.copy_queues),
+          sticky_(machine.sticky_engines), is_graph_(launch == Launch::graph), engines_(machine.devices.size()) {
         for (const Link& link : machine.links) {
             Engine engine{.copies = true, .channels = link.channels == 0 ? none : link.channels, .duplex = link.duplex};
             const Link* back = machine.find_link(link.to, link.from);
@@ -153,6 +158,10 @@ private:
             engine.queue.clear();
             engine.queue_head = 0;
             engine.last_done = none;
+            if (!engine.copies || copy_queues_ == 0) continue;
+            engine.queue_of_stream.assign(stream_count, none);
+            engine.last_in_queue.clear();
+            engine.streams_seen = 0;
         }
         now_ = host_time_ = last_seen_ = 0;
         issued_ = finished_ = 0;
@@ -182,6 +191,7 @@ private:
             if (step.recorded) host_time_ += overheads_.event_call;
             if (cost.holds_host) holding_host_ = position;
 
+            if (copy_queues_ > 0 && engines_[cost.engine].copies) join_queue(position, engines_[cost.engine]);
             await(position, std::exchange(last_issued_[stream(position)], position));
             for (std::uint32_t wait = first; wait < last; ++wait) await(position, ordering_->waits[wait]);
             if (step.unmet == 0) events_.push({std::max(step.ready, now_), true, position});
@@ -189,6 +199,18 @@ private:
     }
 
     bool queue_is_full() const { return queue_depth_ != 0 && issued_ - finished_ >= queue_depth_; }
+
+    void join_queue(std::uint32_t position, Engine& engine) {
+        std::uint32_t& queue = engine.queue_of_stream[stream(position)];
+        if (queue == none) queue = engine.streams_seen++ % copy_queues_;
+        if (queue == engine.last_in_queue.size()) engine.last_in_queue.push_back(none);
+        const std::uint32_t before = std::exchange(engine.last_in_queue[queue], position);
+        if (before == none) return;
+        steps_[before].next_in_queue = position;
+        if (stream(before) == stream(position)) return;
+        steps_[position].before_in_queue = before;
+        await(position, before);
+    }
 
     void await(std::uint32_t position, std::uint32_t earlier) {
         if (earlier == none) return;
@@ -199,11 +221,14 @@ private:
     }
 
     void follow(std::uint32_t position, std::uint32_t earlier) {
-        const Micros ready = steps_[earlier].end + gap(earlier, position);
         Progression& step = steps_[position];
+        const bool shares_queue = step.before_in_queue == earlier;
+        const Micros ready = steps_[earlier].end + (shares_queue ? 0 : gap(earlier, position));
         if (ready < step.ready) return;
         step.ready = ready;
-        step.stall = stream(earlier) == stream(position) ? Stall::stream : Stall::dependency;
+        step.stall = shares_queue                          ? Stall::engine
+                     : stream(earlier) == stream(position) ? Stall::stream
+                                                           : Stall::dependency;
         step.cause = earlier;
     }
 
@@ -282,8 +307,10 @@ private:
 
     std::uint32_t take_next(Engine& engine) {
         if (sticky_ && engine.copies && engine.last_done != none && steps_[engine.last_done].end == now_) {
-            const std::uint32_t next = last_queued_[stream(engine.last_done)];
-            if (steps_[next].phase == Phase::queued && &engines_[price(next).engine] == &engine) return next;
+            const std::uint32_t next =
+                copy_queues_ > 0 ? steps_[engine.last_done].next_in_queue : last_queued_[stream(engine.last_done)];
+            if (next != none && steps_[next].phase == Phase::queued && &engines_[price(next).engine] == &engine)
+                return next;
         }
         while (engine.queue_head < engine.queue.size()) {
             const std::uint32_t next = engine.queue[engine.queue_head++];
@@ -344,6 +371,7 @@ private:
 
     Overheads overheads_;
     std::uint32_t queue_depth_;
+    std::uint32_t copy_queues_;
     bool sticky_;
     bool is_graph_;
     std::vector<Engine> engines_;

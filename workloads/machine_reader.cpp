@@ -29,7 +29,7 @@ public:
         root.check_version(machine_format_version);
         root.allow_keys({"version", "name", "description", "base", "provenance", "host", "devices", "device", "uploads",
                          "downloads", "peers", "links", "switches", "streams", "graph", "queue_depth", "sticky_engines",
-                         "kernel_timings"},
+                         "copy_queues", "kernel_timings"},
                         "a machine");
         const Node* base = root.find("base");
         machine_ = base != nullptr ? read_named(*base, scope_, depth_ + 1) : textbook_machine();
@@ -46,6 +46,7 @@ public:
         if (const Node* graph = root.find("graph"))
             read_figures(*graph, machine_.graph, overhead_figures(), {}, "'graph'");
         if (const Node* depth = root.find("queue_depth")) machine_.queue_depth = count_or_unlimited(*depth);
+        if (const Node* queues = root.find("copy_queues")) machine_.copy_queues = count_or_unlimited(*queues);
         if (const Node* sticky = root.find("sticky_engines")) machine_.sticky_engines = scope_.flag(*sticky);
         if (const Node* timings = root.find("kernel_timings")) read_timings(*timings);
         return std::move(machine_);

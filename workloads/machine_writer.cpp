@@ -169,6 +169,7 @@ std::string machine_to_yaml(const Machine& machine) {
     add_block(lines, "graph", figure_lines(machine.graph, overhead_figures()));
     if (machine.queue_depth != 0) add(lines, "queue_depth", std::to_string(machine.queue_depth));
     if (machine.sticky_engines) add(lines, "sticky_engines", "true");
+    if (machine.copy_queues > 0) add(lines, "copy_queues", std::to_string(machine.copy_queues));
 
     constexpr std::size_t longest_plain_key = 1000; // YAML wants a longer one marked with "?"
     Lines timings;

@@ -55,6 +55,7 @@ std::vector<std::pair<std::string, Machine>> models(const Machine& full) {
     for (Link& link : without("copy latency").links) link.latency = link.batch_latency = 0;
     for (Link& link : without("pageable copies").links) link.pageable = link.staged = {};
     without("sticky copy engines").sticky_engines = false;
+    without("shared copy queues").copy_queues = 0;
     for (Device& device : without("concurrent kernels").devices) device.concurrent_kernels = false;
     Machine& instant = without("hand-over latency");
     for (Overheads* costs : {&instant.streams, &instant.graph})

@@ -162,7 +162,7 @@ void run(const std::vector<std::string>& words) {
         race.enter("a stream per job", [&] { return hand.stream_per_job(); });
         race.enter("a graph of the DAG", [&] { return hand.graph(); });
         enter_cudastf(race, rig);
-        race.run({.least_rounds = 15, .budget = 0.3e6});
+        race.run({.least_rounds = 11, .budget = 0.2e6});
         race.print();
         for (const char* rival : {"serial", "a stream per job", "a graph of the DAG", "CUDASTF", "CUDASTF, plain"})
             gains[rival].push_back(race.best(rival) / race.best("auto"));

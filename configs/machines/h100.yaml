@@ -83,3 +83,4 @@ graph:
   kernel_gap: 1us
 queue_depth: 1021
 sticky_engines: true
+copy_queues: 4

@@ -19,3 +19,4 @@ streams: {kernel_call: 4us, copy_call: 2us, event_call: 0.3us, start: 3us, hand_
 graph: {start: 8us, hand_over: 3us, kernel_gap: 1us}
 queue_depth: 1021
 sticky_engines: true
+copy_queues: 4

@@ -34,9 +34,10 @@ Machine first_guess(const Backend& backend) {
                        .finish = 1,
                        .hand_over = 4,
                        .kernel_gap = 1.5};
-    // Both are properties of CUDA's driver that no short probe could move.
+    // These are properties of CUDA's driver that no short probe could move.
     machine.queue_depth = is_gpu ? 1021 : 0;
     machine.sticky_engines = is_gpu;
+    machine.copy_queues = static_cast<std::uint32_t>(std::max(info.hardware_queues + 1, 0) / 2);
     return machine;
 }
 

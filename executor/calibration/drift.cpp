@@ -18,10 +18,10 @@ std::vector<std::string> find_drift(Backend& backend, const Machine& machine) {
     std::vector<Probe> probes{Probe("uploads"), Probe("downloads"), Probe("copies both ways at once")};
     for (int copy = 0; copy < 4; ++copy) {
         const Bytes size = is_gpu ? 16 * MiB : 2 * MiB;
-        probes[0].copy(OpKind::h2d, size, 0);
-        probes[1].copy(OpKind::d2h, size, 0);
-        probes[2].copy(OpKind::h2d, size, 0);
-        probes[2].copy(OpKind::d2h, size, 1);
+        probes[0].cold_copy(OpKind::h2d, size, 0);
+        probes[1].cold_copy(OpKind::d2h, size, 0);
+        probes[2].cold_copy(OpKind::h2d, size, 0);
+        probes[2].cold_copy(OpKind::d2h, size, 1);
     }
     measure_probes(backend, machine, {}, probes, Launch::streams, {0.01, 5, 30e3});
     for (const Probe& probe : probes) {

@@ -22,12 +22,18 @@ StepId Probe::copy_buffer(OpKind kind, Bytes size, std::size_t pieces, HostMemor
     return observation_.plan.steps.add(std::move(step));
 }
 
+void Probe::cold_copy(OpKind kind, Bytes size, std::uint32_t stream) {
+    observation_.plan.steps[copy_buffer(kind, size, 1, HostMemory::pinned, Route::direct)].stream = StreamId{stream};
+}
+
 void Probe::copy_tiles(OpKind kind, const Region& shape, std::size_t count) {
     const Bytes across = shape.pitch / shape.size;
     const Bytes band = shape.rows * shape.pitch;
-    const BufferId buffer = observation_.workload.buffers.add({.size = (count + across - 1) / across * band});
+    // Down the matrix first, since a whole matrix is slower to walk than one band of it.
+    const Bytes bands = std::clamp<Bytes>(GiB / band, (count + across - 1) / across, count);
+    const BufferId buffer = observation_.workload.buffers.add({.size = bands * band});
     for (std::size_t tile = 0; tile < count; ++tile) {
-        const Region region{tile / across * band + tile % across * shape.size, shape.size, shape.rows, shape.pitch};
+        const Region region{tile % bands * band + tile / bands * shape.size, shape.size, shape.rows, shape.pitch};
         Step step{.kind = kind, .bytes = region.bytes()};
         add_piece(step, buffer, region, add_block(buffer, region, false));
         observation_.plan.steps.add(std::move(step));

@@ -4,6 +4,8 @@
 #include <dovetail/executor/sampling.hpp>
 #include <dovetail/model/fit.hpp>
 
+#include <span>
+
 namespace dovetail {
 
 /// A small plan, written by hand, whose makespan tells something about a machine.
@@ -15,6 +17,8 @@ public:
     StepId kernel(Micros time, std::uint32_t stream, std::vector<StepId> waits = {});
     /// Between pinned memory and the device, without a buffer.
     StepId copy(OpKind kind, Bytes size, std::uint32_t stream, std::vector<StepId> waits = {});
+    /// With pinned memory of its own. Memory that the CPU's cache still holds would hide how slow a busy host's is.
+    void cold_copy(OpKind kind, Bytes size, std::uint32_t stream);
     /// `pieces` of `size` bytes, from a buffer of their own, in one call on stream 0.
     StepId copy_buffer(OpKind kind, Bytes size, std::size_t pieces, HostMemory memory, Route route);
     /// `count` tiles of this shape, side by side in pinned memory where they fit, one after another on stream 0.

@@ -10,7 +10,7 @@ std::string figure_of(OpKind kind, const char* figure) {
 
 Probe copy_chain(OpKind kind, Bytes size, int count, const char* figure) {
     Probe probe(figure_of(kind, figure));
-    for (int copy = 0; copy < count; ++copy) probe.copy(kind, size, 0);
+    for (int copy = 0; copy < count; ++copy) probe.cold_copy(kind, size, 0);
     return probe;
 }
 
@@ -18,8 +18,8 @@ Probe copy_chain(OpKind kind, Bytes size, int count, const char* figure) {
 Probe both_ways(Bytes size, int uploads, int downloads) {
     Probe probe(figure_of(uploads >= downloads ? OpKind::h2d : OpKind::d2h, "duplex"));
     for (int copy = 0; copy < std::max(uploads, downloads); ++copy) {
-        if (copy < uploads) probe.copy(OpKind::h2d, size, 0);
-        if (copy < downloads) probe.copy(OpKind::d2h, size, 1);
+        if (copy < uploads) probe.cold_copy(OpKind::h2d, size, 0);
+        if (copy < downloads) probe.cold_copy(OpKind::d2h, size, 1);
     }
     return probe;
 }

@@ -2,6 +2,7 @@
 #include <dovetail/executor/calibration/tile_timing.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace dovetail {
 
@@ -9,6 +10,7 @@ namespace {
 
 constexpr Bytes smallest_tile = 512 * KiB;
 constexpr Bytes largest_band = 256 * MiB;
+constexpr Bytes cache_flush = 128 * MiB;
 constexpr std::size_t most_shapes = 8;
 
 std::map<std::pair<Bytes, Bytes>, Region> unknown_shapes(const Workload& workload, const Link& link) {
@@ -31,12 +33,14 @@ std::size_t time_tiles(Backend& backend, const Workload& workload, Machine& mach
         const Step direction{.kind = kind};
         const Link& link = *machine.find_link(direction.from(), direction.to());
         for (const auto& [key, shape] : unknown_shapes(workload, link)) {
-            const Bytes count =
-                std::clamp<Bytes>(largest_band / (shape.rows * shape.pitch) * (shape.pitch / shape.size), 2, 8);
-            std::array<Probe, 1> probe;
-            probe[0].copy_tiles(kind, shape, count);
-            const Micros time =
-                measure_probes(backend, machine, {}, probe, Launch::streams, {.budget = 150e3})[0].median;
+            const Bytes count = std::clamp<Bytes>(GiB / (shape.rows * shape.pitch) * (shape.pitch / shape.size), 2, 16);
+            // Tiles are slow once their page tables have left the device's cache, as they do between real kernels.
+            std::array<Probe, 2> probes;
+            for (Probe& probe : probes) probe.copy(OpKind::d2d, cache_flush, 0);
+            probes[0].copy_tiles(kind, shape, count);
+            const std::vector<Samples> samples =
+                measure_probes(backend, machine, {}, probes, Launch::streams, {.budget = 150e3});
+            const Micros time = std::max(samples[0].median - samples[1].median, 1.0);
             const Micros latency = machine.streams.start + link.latency * static_cast<double>(count);
             const BytesPerMicro rate = static_cast<double>(count * shape.bytes()) / std::max(time - latency, time / 2);
             for (Link& alike : machine.links)

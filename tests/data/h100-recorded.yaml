@@ -57,3 +57,4 @@ downloads:
 streams: {kernel_call: 4us, copy_call: 1.5us, event_call: 0.2us, start: 3.39us, hand_over: 4.27us, kernel_gap: 1.63us}
 queue_depth: 1021
 sticky_engines: true
+copy_queues: 4

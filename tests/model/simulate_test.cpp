@@ -209,3 +209,20 @@ TEST_CASE("Fitting finds the figures behind the observations, in spite of a dist
     CHECK(machine.graph.start == Approx(6));
     CHECK(relative_error(machine, observations[3]) == Approx(-0.5).margin(0.02));
 }
+
+TEST_CASE("streams that share a copy queue go in that queue's order") {
+    using namespace dovetail;
+    Machine machine = textbook_machine();
+    machine.sticky_engines = true;
+    machine.copy_queues = 2;
+    Workload workload;
+    Plan plan;
+    for (std::uint32_t stream = 0; stream < 4; ++stream)
+        plan.steps.add({.kind = OpKind::h2d,
+                        .op = workload.ops.add({.kind = OpKind::h2d, .bytes = 1000}),
+                        .stream = StreamId{stream},
+                        .bytes = 1000});
+    std::vector<Micros> starts;
+    for (const Span& span : simulate(workload, machine, plan).spans) starts.push_back(span.start);
+    CHECK(starts == std::vector<Micros>{0, 2, 1, 3});
+}

@@ -257,6 +257,7 @@ Machine random_machine(std::uint64_t seed, std::size_t most_devices) {
     machine.graph = random_overheads(random);
     if (random.chance(0.3)) machine.queue_depth = static_cast<std::uint32_t>(random.between(1, 8));
     machine.sticky_engines = random.chance(0.6);
+    machine.copy_queues = static_cast<std::uint32_t>(seed % 3);
     return machine;
 }
 
