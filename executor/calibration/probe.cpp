@@ -26,11 +26,11 @@ void Probe::cold_copy(OpKind kind, Bytes size, std::uint32_t stream) {
     observation_.plan.steps[copy_buffer(kind, size, 1, HostMemory::pinned, Route::direct)].stream = StreamId{stream};
 }
 
-void Probe::copy_tiles(OpKind kind, const Region& shape, std::size_t count) {
+void Probe::copy_tiles(OpKind kind, const Region& shape, std::size_t count, Bytes footprint) {
     const Bytes across = shape.pitch / shape.size;
     const Bytes band = shape.rows * shape.pitch;
     // Down the matrix first, since a whole matrix is slower to walk than one band of it.
-    const Bytes bands = std::clamp<Bytes>(GiB / band, (count + across - 1) / across, count);
+    const Bytes bands = std::clamp<Bytes>(footprint / band, (count + across - 1) / across, count);
     const BufferId buffer = observation_.workload.buffers.add({.size = bands * band});
     for (std::size_t tile = 0; tile < count; ++tile) {
         const Region region{tile % bands * band + tile / bands * shape.size, shape.size, shape.rows, shape.pitch};

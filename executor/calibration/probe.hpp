@@ -22,7 +22,7 @@ public:
     /// `pieces` of `size` bytes, from a buffer of their own, in one call on stream 0.
     StepId copy_buffer(OpKind kind, Bytes size, std::size_t pieces, HostMemory memory, Route route);
     /// `count` tiles of this shape, side by side in pinned memory where they fit, one after another on stream 0.
-    void copy_tiles(OpKind kind, const Region& shape, std::size_t count);
+    void copy_tiles(OpKind kind, const Region& shape, std::size_t count, Bytes footprint = 0);
     /// Memory for accesses of the op's shapes on `device`, filled before the run where the op reads. Device memory is
     /// filled from the host memory of `earlier` operands, because pinning more takes longer than timing does.
     std::vector<Operand> operands_like(const Workload& workload, const Op& op, DeviceId device,

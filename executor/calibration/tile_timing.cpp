@@ -29,6 +29,8 @@ std::map<std::pair<Bytes, Bytes>, Region> unknown_shapes(const Workload& workloa
 
 std::size_t time_tiles(Backend& backend, const Workload& workload, Machine& machine) {
     std::size_t timed = 0;
+    Bytes footprint = 0;
+    for (const Buffer& buffer : workload.buffers) footprint += buffer.size;
     for (const OpKind kind : {OpKind::h2d, OpKind::d2h}) {
         const Step direction{.kind = kind};
         const Link& link = *machine.find_link(direction.from(), direction.to());
@@ -37,7 +39,7 @@ std::size_t time_tiles(Backend& backend, const Workload& workload, Machine& mach
             // Tiles are slow once their page tables have left the device's cache, as they do between real kernels.
             std::array<Probe, 2> probes;
             for (Probe& probe : probes) probe.copy(OpKind::d2d, cache_flush, 0);
-            probes[0].copy_tiles(kind, shape, count);
+            probes[0].copy_tiles(kind, shape, count, std::min(footprint, 4 * GiB));
             const std::vector<Samples> samples =
                 measure_probes(backend, machine, {}, probes, Launch::streams, {.budget = 150e3});
             const Micros time = std::max(samples[0].median - samples[1].median, 1.0);
