@@ -1,21 +1,27 @@
+# Measured on two hosts. The links' rates, the pageable curves and `streams` are fitted to recordings of a quiet one.
+# The rest is what `dovetail calibrate` found on a busy one.
 version: 1
 name: h100
-description: NVIDIA H100 80GB on PCIe 5 x16, from round figures
+description: NVIDIA H100 80GB on PCIe 5 x16
+provenance: {origin: measured, device: NVIDIA H100 80GB HBM3, driver: 580.178.04 (CUDA 13.0), backend: cuda}
+host:
+  memory_bandwidth: 126.0037GB/s
+  fp32: 0.01357843TFLOP/s
+  fp64: 0.01701935TFLOP/s
+  shortest_kernel: 2.69265us
 devices: 1
 device:
-  memory: 79GiB
+  memory: 81079MiB
   alignment: 256
   concurrent_kernels: true
-  memory_bandwidth: 2.9TB/s
-  fp32: 50TFLOP/s
-  fp64: 55TFLOP/s
-  shortest_kernel: 2us
+  memory_bandwidth: 3037.099GB/s
+  fp32: 50.87339TFLOP/s
+  fp64: 60.10029TFLOP/s
+  shortest_kernel: 1.186068us
 uploads:
-  bandwidth: 53.9GB/s
-  latency: 2.9us
-  duplex: 0.86
-  batch_bandwidth: 40GB/s
-  batch_latency: 8us
+  bandwidth: 53.86GB/s
+  latency: 2.88us
+  duplex: 0.858
   pageable:
     1KiB: 7.2us
     2KiB: 7.3us
@@ -38,14 +44,17 @@ uploads:
     256MiB: 35591.2us
     512MiB: 73431.9us
   staged:
-    0: 200us
-    1GiB: 24061us
+    1MiB: 118.2753us
+    4MiB: 327.6849us
+    16MiB: 1305.485us
+    64MiB: 3468.547us
+    256MiB: 7911.137us
+  batch_bandwidth: 46.33202GB/s
+  batch_latency: 5.240994us
 downloads:
-  bandwidth: 52.8GB/s
-  latency: 2.5us
+  bandwidth: 52.79GB/s
+  latency: 2.47us
   duplex: 1
-  batch_bandwidth: 40GB/s
-  batch_latency: 8us
   pageable:
     1KiB: 8.5us
     2KiB: 8.8us
@@ -68,19 +77,22 @@ downloads:
     256MiB: 22693.3us
     512MiB: 43239.2us
   staged:
-    0: 200us
-    1GiB: 24061us
-streams:
-  kernel_call: 4us
-  copy_call: 1.5us
-  event_call: 0.2us
-  start: 3.4us
-  hand_over: 4.3us
-  kernel_gap: 1.6us
+    1MiB: 157.8722us
+    4MiB: 322.4264us
+    16MiB: 959.8376us
+    64MiB: 2085.713us
+    256MiB: 7293.408us
+  row_time: 0.0004745018us
+  batch_bandwidth: 52.58469GB/s
+  batch_latency: 2.324285us
+streams: {kernel_call: 4us, copy_call: 1.5us, event_call: 0.2us, start: 3.39us, hand_over: 4.27us, kernel_gap: 1.63us}
 graph:
-  start: 8us
-  hand_over: 3us
-  kernel_gap: 1us
+  kernel_call: 1.101958us
+  copy_call: 1.328297us
+  start: 3.947345us
+  finish: 1.236836us
+  hand_over: 3.904955us
+  kernel_gap: 1.403156us
 queue_depth: 1021
 sticky_engines: true
 copy_queues: 4
