@@ -59,9 +59,8 @@ public:
     /// A vector, array or span in host memory, pinned or not, or in device memory, which is used in place.
     /// It must outlive the runs that use it.
     template <std::ranges::contiguous_range Range>
-    auto buffer(std::string name, Range&& values) requires std::ranges::borrowed_range<Range> {
-        return matrix(std::move(name), std::ranges::data(values), 1, std::ranges::size(values),
-                      std::ranges::size(values));
+    auto buffer(const std::string& name, Range&& values) requires std::ranges::borrowed_range<Range> {
+        return matrix(name, std::ranges::data(values), 1, std::ranges::size(values), std::ranges::size(values));
     }
     /// The rows start `pitch` elements apart. What lies between them is never written.
     template <class T>

@@ -14,7 +14,7 @@ namespace {
 
 constexpr Option format_operand{"FORMAT", "", "flowshop, stg, dot, jobs, torch or nsys"};
 constexpr Option file_operand{"FILE", "", "the file to convert"};
-constexpr Option output_option{"-o,--output", "FILE", "write the workload here instead of printing it"};
+constexpr Option workload_output_option{"-o,--output", "FILE", "write the workload here instead of printing it"};
 constexpr Option instance_option{"--instance", "N", "of a flow-shop file that holds several, from 1"};
 constexpr Option processors_option{"--processors", "P", "for a task graph"};
 constexpr Option from_option{"--from", "TIME", "of a trace: leave out ops that start earlier, counted from its first"};
@@ -39,12 +39,12 @@ ImportOptions options_from(const Arguments& arguments) {
 }
 
 Status convert(const Arguments& arguments) {
-    check_outputs(arguments, std::array{output_option}, std::array{file_operand});
+    check_outputs(arguments, std::array{workload_output_option}, std::array{file_operand});
     const Imported imported =
         import_file(arguments.text(format_operand), arguments.text(file_operand), options_from(arguments));
     for (const std::string& note : imported.notes) say("Note: " + note);
-    if (arguments.has(output_option))
-        save(arguments.text(output_option), imported.yaml);
+    if (arguments.has(workload_output_option))
+        save(arguments.text(workload_output_option), imported.yaml);
     else
         print(imported.yaml);
     return Status::done;
@@ -55,8 +55,8 @@ Status convert(const Arguments& arguments) {
 Command import_command() {
     return {"import",
             "Turn a profiler's trace, a task graph or a job table into a workload.",
-            {format_operand, file_operand, output_option, instance_option, processors_option, from_option, to_option,
-             range_option, traced_device_option},
+            {format_operand, file_operand, workload_output_option, instance_option, processors_option, from_option,
+             to_option, range_option, traced_device_option},
             convert};
 }
 

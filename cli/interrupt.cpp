@@ -13,12 +13,12 @@ namespace dovetail::cli {
 namespace {
 
 std::recursive_mutex interrupt_mutex;
-std::function<void()> salvage;
+std::function<void()> save_results;
 
 [[noreturn]] void end_program(const std::string& cause, int status) {
     const auto held = hold_interrupts();
     try {
-        if (salvage) salvage();
+        if (save_results) save_results();
     } catch (const std::exception& error) {
         complain(error.what());
     }
@@ -52,12 +52,12 @@ std::unique_lock<std::recursive_mutex> hold_interrupts() {
 
 Salvage::Salvage(std::function<void()> save) {
     const auto held = hold_interrupts();
-    salvage = std::move(save);
+    save_results = std::move(save);
 }
 
 Salvage::~Salvage() {
     const auto held = hold_interrupts();
-    salvage = nullptr;
+    save_results = nullptr;
 }
 
 Watchdog::Watchdog(Micros timeout)

@@ -20,7 +20,7 @@ namespace dovetail::cli {
 namespace {
 
 constexpr Option study_operand{"STUDY", "", "a YAML file, or a name from 'dovetail list studies'"};
-constexpr Option output_option{"-o,--output", "FOLDER", "for the results; the default is STUDY-results"};
+constexpr Option folder_option{"-o,--output", "FOLDER", "for the results; the default is STUDY-results"};
 constexpr Option study_set_option{set_option.names, set_option.value, "give a parameter of the study a value"};
 constexpr Option threads_option{"--threads", "N", "the default is every core; measuring uses one"};
 constexpr Option shard_option{"--shard", "I/N", "work on one of N parts; the last to end writes the results"};
@@ -95,7 +95,7 @@ Status run_study(const Arguments& arguments) {
     const Cases cases(study, (testbed ? testbed->profile() : usual_machine(arguments)).first,
                       testbed ? &*testbed : nullptr);
     const std::filesystem::path folder = arguments.text(
-        output_option, std::filesystem::path(arguments.text(study_operand)).stem().string() + "-results");
+        folder_option, std::filesystem::path(arguments.text(study_operand)).stem().string() + "-results");
     Journal journal(folder, fmt::format("{}-of-{}", shard.index, shard.count));
     if (const std::size_t earlier = finished_cases(cases, journal).size(); earlier > 0 && shard.rank == 0)
         say(fmt::format("{} of {} cases are finished in {} already", earlier, cases.all().size(), folder.string()));
@@ -126,7 +126,7 @@ Status run_study(const Arguments& arguments) {
 Command study_command() {
     return {"study",
             "Cross workloads, parameters, machines and schedulers, and rank the schedulers.",
-            {study_operand, output_option, study_set_option, machine_option, threads_option, shard_option, seed_option,
+            {study_operand, folder_option, study_set_option, machine_option, threads_option, shard_option, seed_option,
              backend_option, device_option, timeout_option, json_option},
             run_study};
 }

@@ -1,8 +1,9 @@
 function(dovetail_warnings target)
   target_compile_options(${target} PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers>)
-  # GCC 12 warns wrongly about std::string concatenation (GCC bug 105651).
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+  # GCC 12 warns wrongly about std::string concatenation (GCC bug 105651), and in a unity build it takes
+  # source files for headers.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-subobject-linkage>)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${DOVETAIL_WERROR})
 endfunction()
 

@@ -13,7 +13,7 @@ namespace {
 
 /// A comparison's page holds the timelines of its best results until they have this many steps.
 constexpr std::size_t most_steps_drawn = 300'000;
-constexpr std::size_t most_findings = 200;
+constexpr std::size_t most_drawn_findings = 200;
 constexpr std::size_t mispredictions_listed = 10;
 
 /// One value for each item. The page gets columns, which are far smaller than an object for each step.
@@ -73,7 +73,7 @@ Json track_json(const Machine& machine, const Track& track, std::size_t steps_in
         {"memory", column(explanation.memory, memory_json)}};
 }
 
-Json result_json(const Report& report, const Result& result) {
+Json drawn_result(const Report& report, const Result& result) {
     Json json{{"title", printable(result_title(report, result))},
               {"scheduler", printable(result.scheduler)},
               {"tracks", Json::array()}};
@@ -89,7 +89,7 @@ void add_results(Json& page, const Report& report) {
     Json results = Json::array();
     std::size_t drawn = 0;
     for (const Result& result : report.results) {
-        Json& json = results.emplace_back(result_json(report, result));
+        Json& json = results.emplace_back(drawn_result(report, result));
         if (drawn >= most_steps_drawn) continue;
         const Schedule* last = nullptr;
         for (const Track& track : tracks_of(report, result)) {
@@ -109,7 +109,7 @@ void add_summary(Json& page, const Report& report) {
     if (first.refusal.empty()) setting.push_back(plan_fact(first));
     page["setting"] = facts_json(setting);
     page["verdict"] = facts_json(verdict_facts(report));
-    page["findings"] = facts_json(finding_facts(first.schedule.findings, most_findings));
+    page["findings"] = facts_json(finding_facts(first.schedule.findings, most_drawn_findings));
     if (!first.sound()) return;
     const Schedule& schedule = first.schedule;
     page["figures"] = facts_json(time_facts(report, first));

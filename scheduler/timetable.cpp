@@ -2,12 +2,13 @@
 #include <dovetail/scheduler/timetable.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace dovetail {
 
 namespace {
 
-constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
+constexpr std::uint32_t no_slot = std::numeric_limits<std::uint32_t>::max();
 /// An engine forgets its oldest gaps beyond this many, which keeps the cost per op constant.
 constexpr std::size_t most_gaps = 1024;
 
@@ -42,7 +43,7 @@ void Timetable::clear() {
     }
     booked_.clear();
     link_free_.assign(problem_.machine().links.size(), 0);
-    first_arrival_.assign(problem_.data().size(), none);
+    first_arrival_.assign(problem_.data().size(), no_slot);
     arrivals_.clear();
     makespan_ = 0;
 }
@@ -65,8 +66,8 @@ Micros Timetable::ready_time(OpId op, DeviceId device, const Travel& travel) con
         const DeviceId from = is_made ? slots_[datum.producer].placement.device : problem_.starts_on(datum.buffer);
         if (from == device || from == no_id<DeviceId>) continue;
         std::uint32_t at = first_arrival_[id];
-        while (at != none && arrivals_[at].device != device) at = arrivals_[at].next;
-        if (at != none) {
+        while (at != no_slot && arrivals_[at].device != device) at = arrivals_[at].next;
+        if (at != no_slot) {
             ready = std::max(ready, arrivals_[at].time);
             continue;
         }

@@ -1,12 +1,13 @@
 #include <dovetail/scheduler/waits.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace dovetail {
 
 namespace {
 
-constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
+constexpr std::uint32_t no_position = std::numeric_limits<std::uint32_t>::max();
 
 } // namespace
 
@@ -20,7 +21,7 @@ void WaitFinder::complete(Ordering& ordering, std::size_t stream_count) {
         position_[ordering.steps[position]] = position;
     ordering.first_wait.assign(1, 0);
     ordering.waits.clear();
-    last_on_stream_.assign(stream_count, none);
+    last_on_stream_.assign(stream_count, no_position);
     if (ordering.steps.size() * stream_count <= most_clock_entries)
         find_with_clocks(ordering, stream_count);
     else
@@ -39,11 +40,11 @@ void WaitFinder::list_predecessors(const Ordering& ordering, std::uint32_t posit
 /// A step's clock holds, for each stream, one more than the latest position there that the step is known to follow.
 void WaitFinder::find_with_clocks(Ordering& ordering, std::size_t stream_count) {
     clocks_.assign(ordering.steps.size() * stream_count, 0);
-    std::uint32_t last_of_host = none;
+    std::uint32_t last_of_host = no_position;
     for (std::uint32_t position = 0; position < ordering.steps.size(); ++position) {
         std::uint32_t* const clock = &clocks_[position * stream_count];
         const auto learn_from = [&](std::uint32_t earlier) {
-            if (earlier == none) return;
+            if (earlier == no_position) return;
             const std::uint32_t* const known = &clocks_[earlier * stream_count];
             for (std::size_t stream = 0; stream < stream_count; ++stream)
                 clock[stream] = std::max(clock[stream], known[stream]);
@@ -64,7 +65,7 @@ void WaitFinder::find_with_clocks(Ordering& ordering, std::size_t stream_count) 
 }
 
 void WaitFinder::find_latest_per_stream(Ordering& ordering, std::size_t stream_count) {
-    std::vector<std::uint32_t> latest_waiter(stream_count, none);
+    std::vector<std::uint32_t> latest_waiter(stream_count, no_position);
     for (std::uint32_t position = 0; position < ordering.steps.size(); ++position) {
         list_predecessors(ordering, position);
         for (const std::uint32_t earlier : earlier_)

@@ -21,7 +21,8 @@ need_packages() {
 configure() {
     need_packages g++ cmake ninja-build libboost-dev libeigen3-dev libyaml-cpp-dev libcli11-dev libfmt-dev \
         nlohmann-json3-dev libsqlite3-dev zlib1g-dev catch2 ocl-icd-opencl-dev
-    local generator=(-G Ninja)
-    [[ ! -f build/CMakeCache.txt ]] || generator=()
-    cmake -S . -B build "${generator[@]}" "$@"
+    # Compiling files together takes a third of the time. A build folder that exists keeps its settings.
+    local first_time=(-G Ninja -DCMAKE_UNITY_BUILD=ON)
+    [[ ! -f build/CMakeCache.txt ]] || first_time=()
+    cmake -S . -B build "${first_time[@]}" "$@"
 }

@@ -31,5 +31,5 @@ dpkg-deb --extract dovetail_*.deb unpacked
 try deb unpacked/usr/bin/dovetail -DCMAKE_PREFIX_PATH="$outside/unpacked/usr"
 
 git clone --quiet "$root" origin
-try fetched fetched/_deps/dovetail-build/dovetail -DDOVETAIL_URL="file://$outside/origin" \
+try fetched fetched/_deps/dovetail-build/dovetail -DCMAKE_UNITY_BUILD=ON -DDOVETAIL_URL="file://$outside/origin" \
     -DDOVETAIL_TAG="$(git -C origin rev-parse HEAD)"

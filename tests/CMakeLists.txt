@@ -11,6 +11,7 @@ target_compile_definitions(test_support PUBLIC DOVETAIL_HAS_CUDA=$<BOOL:${DOVETA
 # Tests take longer to compile than to run.
 target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 dovetail_warnings(test_support)
+set_source_files_properties(support/main.cpp gpu/main.cpp opencl/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Each folder is one program, test_FOLDER.
 foreach(folder model scheduler executor workloads api cli opencl gpu)

@@ -13,7 +13,7 @@ namespace dovetail {
 
 namespace {
 
-constexpr Patience patience{.precision = 0.002, .least_rounds = 15, .budget = 80e3};
+constexpr Patience usual_patience{.precision = 0.002, .least_rounds = 15, .budget = 80e3};
 
 Machine first_guess(const Backend& backend) {
     const DeviceInfo info = backend.device();
@@ -59,7 +59,8 @@ public:
     }
 
 private:
-    std::vector<Observation> observe(std::vector<Probe> probes, Launch launch, const Patience& how_long = patience) {
+    std::vector<Observation> observe(std::vector<Probe> probes, Launch launch,
+                                     const Patience& how_long = usual_patience) {
         const std::vector<Samples> samples = measure_probes(backend_, machine_, kernels_, probes, launch, how_long);
         std::vector<Observation> observations;
         for (std::size_t at = 0; at < probes.size(); ++at) {

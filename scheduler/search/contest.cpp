@@ -12,7 +12,7 @@ namespace dovetail {
 
 namespace {
 
-constexpr Micros forever = std::numeric_limits<Micros>::infinity();
+constexpr Micros unusable = std::numeric_limits<Micros>::infinity();
 /// Smaller gains are rounding, and would only trade a plain plan for an odd one.
 constexpr double gain = 1 - 1e-9;
 
@@ -29,7 +29,7 @@ std::size_t hash_of(const Arrangement& arrangement) {
 } // namespace
 
 Micros Contest::enter(const Arrangement& arrangement) {
-    const auto [known, is_new] = times_.try_emplace(hash_of(arrangement), forever);
+    const auto [known, is_new] = times_.try_emplace(hash_of(arrangement), unusable);
     if (!is_new) return known->second;
     try {
         const Lowered lowered = lower(problem_, arrangement);

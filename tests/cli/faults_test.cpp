@@ -9,7 +9,7 @@ constexpr std::string_view endless = "machine: ideal\nops: {name: k, time: 10000
 
 } // namespace
 
-TEST_CASE("a kernel that does not end meets the timeout, and the prediction is kept") {
+TEST_CASE("a kernel that does not end meets the timeout, and the prediction is kept", "[threads]") {
     const Shell shell;
     shell.write("w.yaml", endless);
     const Outcome outcome = shell.run("dovetail run w.yaml --backend cpu --timeout 300ms --json");

@@ -36,7 +36,7 @@ TEST_CASE("the shipped studies give the published makespans") {
     CHECK(published == count);
 }
 
-TEST_CASE("threads, shards, ranks and a resumed study all give the results of one process") {
+TEST_CASE("threads, shards, ranks and a resumed study all give the results of one process", "[threads]") {
     const Shell shell;
     shell.write("s.yaml", study);
     REQUIRE(shell.run("dovetail study s.yaml -o one --threads 1").status == 0);

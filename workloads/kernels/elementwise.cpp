@@ -16,7 +16,7 @@ namespace dovetail::builtin {
 
 namespace {
 
-Demand demand_of(const Usage& usage, double flops_per_element) {
+Demand elementwise_demand(const Usage& usage, double flops_per_element) {
     usage.expect_equal_shapes();
     return {.flops = flops_per_element * static_cast<double>(usage.elements(0)), .traffic = usage.traffic()};
 }
@@ -29,7 +29,7 @@ Demand saxpy_demand(const Workload& workload, const Op& op) {
                        .element = sizeof(float),
                        .divisible = true});
     usage.expect_between("a", std::numeric_limits<float>::lowest(), std::numeric_limits<float>::max());
-    return demand_of(usage, 2);
+    return elementwise_demand(usage, 2);
 }
 
 Demand black_scholes_demand(const Workload& workload, const Op& op) {
@@ -42,7 +42,7 @@ Demand black_scholes_demand(const Workload& workload, const Op& op) {
     usage.expect_between("rate", -1, 1);
     usage.expect_between("volatility", 0.001, 10);
     // The logarithm, the exponential and the two error functions come to about 200 instructions, each a multiply-add.
-    return demand_of(usage, 400);
+    return elementwise_demand(usage, 400);
 }
 
 Demand polynomial_demand(const Workload& workload, const Op& op) {
@@ -53,7 +53,7 @@ Demand polynomial_demand(const Workload& workload, const Op& op) {
                        .element = sizeof(float),
                        .divisible = true});
     usage.expect_whole("iterations", 0, 1e7);
-    return demand_of(usage, 2.0 * Polynomial(op).iterations);
+    return elementwise_demand(usage, 2.0 * Polynomial(op).iterations);
 }
 
 template <class Formula>
