@@ -49,11 +49,13 @@ TEST_CASE("a job table reads the same however a spreadsheet saved it") {
 }
 
 TEST_CASE("a damaged file is refused with its place") {
-    const auto [format, text] = GENERATE(table<std::string, std::string>({{"jobs", "upload,kernel\n1,x\n"},
-                                                                          {"jobs", "upload,kernel\n1,-2\n"},
-                                                                          {"stg", "2\n0 0 0\n1 4 1 7\n"},
-                                                                          {"flowshop", "3 2\n3 1 2\n1 x 2\n"},
-                                                                          {"dot", "digraph {\n a [Weight=]"}}));
+    const auto [format, text] =
+        GENERATE(table<std::string, std::string>({{"jobs", "upload,kernel\n1,x\n"},
+                                                  {"jobs", "name,upload,kernel\na,1,2\nTotal,1,2\n"},
+                                                  {"jobs", "upload,kernel\n1,-2\n"},
+                                                  {"stg", "2\n0 0 0\n1 4 1 7\n"},
+                                                  {"flowshop", "3 2\n3 1 2\n1 x 2\n"},
+                                                  {"dot", "digraph {\n a [Weight=]"}}));
     CHECK_THROWS_WITH(imported(format, text), Catch::Matchers::Matches("file:[23]:\\d+: .*"));
 }
 

@@ -8,6 +8,7 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 namespace dovetail::importing {
@@ -67,6 +68,9 @@ public:
             JobRow& job =
                 jobs.emplace_back(JobRow{named == columns_.end() ? fmt::format("job{}", jobs.size() + 1) : name.text});
             if (job.name.empty()) name.reject("this job has no name");
+            if (const std::string label = lower_case(name.text);
+                jobs.size() > 1 && (label == "total" || label == "totals"))
+                name.reject("this looks like a row of totals; remove it, or rename the job");
             if (const auto [first, is_new] = lines.try_emplace(job.name, name.position.line); !is_new)
                 name.reject(
                     fmt::format("job {} is already on line {}; names must differ", in_quotes(job.name), first->second));

@@ -1,3 +1,4 @@
+#include <dovetail/workloads/kernels/cores.hpp>
 #include <dovetail/workloads/kernels/linear_algebra.hpp>
 
 #include <Eigen/Cholesky>
@@ -8,6 +9,8 @@
 namespace dovetail::builtin {
 
 namespace {
+
+constexpr std::size_t rows_at_once = 32;
 
 template <class T>
 using RowMajor = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
@@ -21,12 +24,15 @@ auto mapped(const Grid<T>& grid) {
 
 template <class T>
 void multiply(const Product<T>& product) {
-    auto c = mapped(product.c);
-    if (product.beta == 0) c.setZero();
-    if (product.transpose_b)
-        c.noalias() += product.alpha * mapped(product.a) * mapped(product.b).transpose();
-    else
-        c.noalias() += product.alpha * mapped(product.a) * mapped(product.b);
+    on_all_cores(product.c.rows, rows_at_once, [&](std::size_t first, std::size_t end) {
+        auto c = mapped(product.c).middleRows(first, end - first);
+        const auto a = mapped(product.a).middleRows(first, end - first);
+        if (product.beta == 0) c.setZero();
+        if (product.transpose_b)
+            c.noalias() += product.alpha * a * mapped(product.b).transpose();
+        else
+            c.noalias() += product.alpha * a * mapped(product.b);
+    });
 }
 
 } // namespace
