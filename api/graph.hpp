@@ -64,15 +64,15 @@ public:
     }
     /// The rows start `pitch` elements apart. What lies between them is never written.
     template <class T>
-    Data<T> matrix(std::string name, T* first, std::size_t rows, std::size_t columns, std::size_t pitch) {
+    Data<T> matrix(const std::string& name, T* first, std::size_t rows, std::size_t columns, std::size_t pitch) {
         const Region region{0, columns * sizeof(T), rows, rows > 1 ? pitch * sizeof(T) : 0};
-        return {add_buffer(std::move(name), first, region, false), region};
+        return {add_buffer(name, first, region, false), region};
     }
     /// Has no value before the first task or after the last.
     template <class T>
-    Data<T> temporary(std::string name, std::size_t count) {
+    Data<T> temporary(const std::string& name, std::size_t count) {
         const Region region{0, count * sizeof(T)};
-        return {add_buffer(std::move(name), nullptr, region, true), region};
+        return {add_buffer(name, nullptr, region, true), region};
     }
 
     /// Tasks with the same name and shapes of accesses are taken to last equally long.

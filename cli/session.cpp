@@ -6,6 +6,7 @@
 #include "outputs.hpp"
 #include "profile_cache.hpp"
 
+#include <dovetail/model/explain.hpp>
 #include <dovetail/report/formats.hpp>
 #include <dovetail/scheduler/advice.hpp>
 #include <dovetail/workloads/kernels/user.hpp>
@@ -62,10 +63,11 @@ Session::Session(const Arguments& arguments, Purpose purpose)
                .iterations = options_.iterations};
 
     if (purpose == Purpose::measure) report_.hardware = testbed_.emplace(arguments).hardware();
-    const auto is_recorded = [](const Op& op) { return op.recorded.has_value(); };
-    if (file.machine && std::ranges::any_of(workload_.ops, is_recorded))
-        report_.recording = recording_of(workload_, *file.machine, std::move(file.assumptions));
     choose_machine(std::move(file.machine));
+    if (std::ranges::any_of(workload_.ops, [](const Op& op) { return op.recorded.has_value(); }))
+        report_.recording = recording_of(workload_, report_.machine, std::move(file.assumptions));
+    if (arguments.has(memory_limit_option) && workload_.buffers.empty())
+        warn("the memory limit has no effect, since the workload has no buffers and bare copies hold no memory");
     if (testbed_ && report_.machine_source != MachineSource::calibrated) testbed_->check(report_.machine);
 }
 
@@ -93,6 +95,10 @@ Bytes Session::usable(Bytes memory_limit) const {
 
 Result Session::plan(const std::string& scheduler, Bytes memory_limit, std::optional<HostMemory> memory) {
     if (testbed_) testbed_->time_kernels(workload(memory), kernels_, report_.machine, uses_host_cores(scheduler));
+    if (memory == HostMemory::pageable && report_.machine.find_link(host_device, first_device)->pageable.empty())
+        warn(fmt::format("the machine '{}' has no figures for pageable uploads, so they are priced as pinned ones; "
+                         "-m chooses another",
+                         report_.machine.name));
     ScheduleOptions options = options_;
     options.scheduler = scheduler;
     options.memory_limit = memory_limit;
@@ -109,6 +115,15 @@ Result Session::saved_plan(Bytes memory_limit) {
     if (testbed_ || arguments_.has(backend_option)) plan.launch = options_.launch;
     Result result{.scheduler = plan.scheduler, .memory_limit = plan.memory_limit};
     result.schedule = assess(workload_, report_.machine, std::move(plan));
+    if (std::ranges::count(result.schedule.findings, Fault::malformed, &Finding::fault) > 0)
+        warn(fmt::format("the plan does not suit the machine '{}'; give -m the one that it was made for",
+                         report_.machine.name));
+    else if (const Bytes resident =
+                 resident_load(*result.schedule.workload, report_.machine, result.schedule.plan).bytes;
+             resident > 0 && options_.iterations == 1)
+        warn(fmt::format("this plan repeats, and its time leaves out uploading the {} that stay resident; "
+                         "--iterations adds that",
+                         format_size(resident)));
     result.schedule.basis = "saved in " + arguments_.text(plan_option);
     return result;
 }

@@ -35,7 +35,10 @@ std::string step_name(const Workload& workload, const Step& step) {
     const Buffer& buffer = workload.buffers[first.buffer];
     std::string name = fmt::format("{} {}", name_of(step.kind), buffer.name);
     if (first.region.bytes() != buffer.size)
-        name += fmt::format("[{}+{}]", format_exact_size(first.region.offset), format_exact_size(first.region.bytes()));
+        name += fmt::format("[{}+{}]", format_exact_size(first.region.offset),
+                            first.region.contiguous()
+                                ? format_exact_size(first.region.bytes())
+                                : fmt::format("{}x{}", first.region.rows, format_exact_size(first.region.size)));
     if (step.operands.size() > 2) name += fmt::format(" and {} more", step.operands.size() / 2 - 1);
     return name;
 }

@@ -43,14 +43,14 @@ std::string table_to_text(const Table& table) {
 }
 
 std::string facts_to_text(const std::vector<Fact>& facts) {
-    constexpr std::size_t least_label_width = 13;
+    constexpr std::size_t least_label_columns = 13;
     constexpr std::size_t figure_width = 10;
-    std::size_t label_width = least_label_width;
-    for (const Fact& fact : facts) label_width = std::max(label_width, display_width(printable(fact.label)));
+    std::size_t label_columns = least_label_columns;
+    for (const Fact& fact : facts) label_columns = std::max(label_columns, display_width(printable(fact.label)));
 
     std::string text;
     for (const Fact& fact : facts) {
-        std::string lead = fmt::format("{:{}}  ", printable(fact.label), label_width);
+        std::string lead = fmt::format("{:{}}  ", printable(fact.label), label_columns);
         if (!fact.figure.empty()) lead += fmt::format("{:{}} ", printable(fact.figure), figure_width);
         const std::size_t indent = display_width(lead);
         for (const std::string& line : wrap(printable(fact.text), terminal_width - std::min(indent, terminal_width))) {

@@ -1,8 +1,10 @@
 #include <dovetail/model/costs.hpp>
 #include <dovetail/scheduler/bounds.hpp>
 
+#include <boost/range/adaptor/reversed.hpp>
+
 #include <algorithm>
-#include <ranges>
+#include <utility>
 
 namespace dovetail {
 
@@ -149,7 +151,7 @@ private:
             for (const Edge& edge : dependencies.into(op))
                 if (binds(edge)) head_[op] = std::max(head_[op], head_[edge.from] + on_path(edge.from));
         }
-        for (const OpId op : dependencies.order() | std::views::reverse) {
+        for (const OpId op : boost::adaptors::reverse(dependencies.order())) {
             if (workload_.ops[op].divisible == 0)
                 tail_[op] = std::max(tail_[op], time_for(downloaded_[op], down_) / std::max(1.0, down_.channels));
             for (const Edge& edge : dependencies.into(op))

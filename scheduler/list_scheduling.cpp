@@ -1,8 +1,9 @@
 #include <dovetail/scheduler/list_scheduling.hpp>
 
+#include <boost/range/adaptor/reversed.hpp>
+
 #include <algorithm>
 #include <queue>
-#include <ranges>
 #include <set>
 
 namespace dovetail {
@@ -114,7 +115,7 @@ IdVector<DatumId, Micros> mean_transfer_times(const Problem& problem) {
 
 Priorities upward_ranks(const Problem& problem, const IdVector<DatumId, Micros>& costs) {
     Priorities ranks(problem.size());
-    for (const OpId op : problem.dependencies().order() | std::views::reverse) {
+    for (const OpId op : boost::adaptors::reverse(problem.dependencies().order())) {
         const Micros download = problem.transfer_time(problem.result_bytes(op), first_device, host_device);
         ranks[op] = std::max(ranks[op], download) + problem.mean_time(op);
         for_each_edge(problem, costs, op,

@@ -105,4 +105,13 @@ Plan literal_plan(const Problem& problem) {
     return Transcriber(problem).run();
 }
 
+Workload reordered(const Workload& workload, const std::vector<OpId>& order) {
+    Workload result{.name = workload.name, .file = workload.file, .buffers = workload.buffers};
+    IdVector<OpId, OpId> renumbered(order.size());
+    for (const OpId op : order) renumbered[op] = result.ops.add(workload.ops[op]);
+    for (Op& op : result.ops)
+        for (OpId& earlier : op.after) earlier = renumbered[earlier];
+    return result;
+}
+
 } // namespace dovetail

@@ -8,4 +8,8 @@ namespace dovetail {
 /// every device that uses it, and nothing added. The plan may well fail verification.
 Plan literal_plan(const Problem& problem);
 
+/// The ops in that order, with their edges renumbered. Inference on a hand-written schedule must follow the order in
+/// which it is issued, or a forward `after` would close a cycle with a data edge.
+Workload reordered(const Workload& workload, const std::vector<OpId>& order);
+
 } // namespace dovetail

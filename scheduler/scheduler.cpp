@@ -136,10 +136,14 @@ Schedule schedule(std::shared_ptr<const Workload> workload, const Machine& machi
     if (std::ranges::count(workload->buffers, HostMemory::managed, &Buffer::memory) > 0)
         result.warnings.emplace_back("the costs of managed memory are estimates; calibration never measures them");
     {
-        const Problem problem(*result.workload, machine, conditions);
+        const std::vector<OpId> order = literal ? written_order(*workload) : std::vector<OpId>{};
+        const Workload as_issued = literal ? reordered(*workload, order) : Workload{};
+        const Problem problem(literal ? as_issued : *result.workload, machine, conditions);
         Proposal proposal = literal             ? Proposal{literal_plan(problem)}
                             : policy != nullptr ? propose(problem, *policy, settings)
                                                 : plan_automatically(problem, policies, settings, options.progress);
+        if (literal)
+            for (Step& step : proposal.plan.steps) step.op = order[index(step.op)];
         result.plan = std::move(proposal.plan);
         result.basis = std::move(proposal.basis);
         result.planning_time =
@@ -153,15 +157,17 @@ Schedule schedule(std::shared_ptr<const Workload> workload, const Machine& machi
 }
 
 Schedule assess(const Workload& workload, const Machine& machine, Plan plan) {
-    Schedule result{.workload = std::make_shared<const Workload>(divide(workload, plan.chunks)),
-                    .plan = std::move(plan)};
+    Schedule result{.workload = std::make_shared<const Workload>(divide(workload, plan.chunks))};
+    result.plan = std::move(plan);
     const bool has_resident_blocks = std::ranges::any_of(result.plan.blocks, [&](const Block& block) {
         return block.preloaded && workload.buffers.has(block.buffer) && workload.buffers[block.buffer].starts == "host";
     });
     const bool cpu = std::ranges::any_of(
         result.plan.steps, [](const Step& step) { return step.kind == OpKind::kernel && step.device == host_device; });
-    result.bound = lower_bound(Problem(
-        *result.workload, machine, {result.plan.launch, result.plan.memory_limit, has_resident_blocks ? 2U : 1U, cpu}));
+    const Workload as_issued = result.plan.literal ? reordered(workload, written_order(workload)) : Workload{};
+    result.bound =
+        lower_bound(Problem(result.plan.literal ? as_issued : *result.workload, machine,
+                            {result.plan.launch, result.plan.memory_limit, has_resident_blocks ? 2U : 1U, cpu}));
     judge(result, machine);
     return result;
 }

@@ -39,7 +39,7 @@ WorkloadFile parse_workload(std::string_view text, const std::string& file, cons
 
 WorkloadFile load_workload(const std::string& name_or_path, const Settings& settings) {
     if (const std::string_view format = trace_format_of(name_or_path); !format.empty())
-        return parse_workload(import_file(format, name_or_path).yaml, name_or_path, settings);
+        return parse_workload(import_file(format, name_or_path).yaml, name_or_path + " (as imported)", settings);
     const Source source = find_source(Config::workload, name_or_path);
     return parse_workload(source.bytes, source.file, settings);
 }

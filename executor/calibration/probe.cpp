@@ -100,7 +100,7 @@ std::vector<Samples> measure_probes(Backend& backend, const Machine& machine, co
             });
         trials.back()();
     }
-    const std::vector<Samples> samples = sample_in_turn(trials, patience);
+    std::vector<Samples> samples = sample_in_turn(trials, patience);
     for (std::size_t at = 0; at < probes.size(); ++at) probes[at].observation().measured = samples[at].median;
     return samples;
 }

@@ -60,7 +60,11 @@ Units units_of(const Op& op, std::uint64_t chunks) {
 
 Op chunk_of(const Op& whole, const Units& units, std::uint64_t first, std::uint64_t last) {
     Op op = whole;
-    const double part = static_cast<double>(last - first) / static_cast<double>(units.count);
+    const Bytes size = units.granule == 0    ? units.count
+                       : op.accesses.empty() ? op.bytes
+                                             : op.accesses.front().region.size;
+    const double part =
+        size == 0 ? 1 : static_cast<double>(units.cut(size, first, last).second) / static_cast<double>(size);
     for (Access& access : op.accesses) {
         Region& region = access.region;
         const auto [skipped, length] = units.cut(region.rows > 1 ? region.rows : region.size, first, last);

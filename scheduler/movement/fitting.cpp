@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace dovetail {
 
@@ -47,7 +48,8 @@ IdVector<DeviceId, Need> find_needs(const Problem& problem, const Arrangement& a
     const bool has_op = need.op != no_id<OpId>;
     const std::string cure =
         need.total() <= named.memory
-            ? fmt::format("the smallest limit that would work is {}", format_exact_size(need.total()))
+            ? fmt::format("the smallest limit that would work is {}{}", format_exact_size(need.total()),
+                          has_op && workload.ops[need.op].divisible != 0 ? ", or less with more chunks" : "")
             : fmt::format("the device has {}, so cut the work into smaller ops", format_size(named.memory));
     const std::string cause = fmt::format(
         "{} {} on {}, which is over the limit of {}; {}",

@@ -1,8 +1,9 @@
 #include <dovetail/scheduler/list_scheduling.hpp>
 #include <dovetail/scheduler/policies/policies.hpp>
 
+#include <boost/range/adaptor/reversed.hpp>
+
 #include <algorithm>
-#include <ranges>
 
 namespace dovetail::policies {
 
@@ -17,7 +18,7 @@ Arrangement peft(const Problem& problem, const PolicyOptions& /*options*/) {
     };
 
     Priorities ranks(problem.size());
-    for (const OpId op : problem.dependencies().order() | std::views::reverse) {
+    for (const OpId op : boost::adaptors::reverse(problem.dependencies().order())) {
         IdVector<DeviceId, Micros> from_start(devices, std::numeric_limits<Micros>::infinity());
         for (const Placement& placement : problem.placements(op)) {
             from_start[placement.device] = optimistic(op, placement.device) + placement.time;

@@ -2,7 +2,10 @@
 #include <dovetail/scheduler/list_scheduling.hpp>
 #include <dovetail/scheduler/search/branch_and_bound.hpp>
 
-#include <ranges>
+#include <boost/range/adaptor/reversed.hpp>
+
+#include <algorithm>
+#include <utility>
 
 namespace dovetail {
 
@@ -35,7 +38,7 @@ public:
         : problem_(problem), budget_(budget), slots_(problem.size()), placed_(problem.size(), false),
           levels_(problem.size()), free_(engine_count(problem.machine())), ops_on_(problem.machine().devices.size()),
           twin_before_(ops_on_.size(), no_id<DeviceId>) {
-        for (const OpId op : problem.dependencies().order() | std::views::reverse) {
+        for (const OpId op : boost::adaptors::reverse(problem.dependencies().order())) {
             for (const OpId next : problem.dependencies().successors(op))
                 levels_[op] = std::max(levels_[op], levels_[next]);
             levels_[op] += problem.least_time(op);

@@ -149,3 +149,23 @@ TEST_CASE("the first release's files still open, and newer ones are refused") {
     CHECK(outcome.status == 2);
     CHECK_THAT(outcome.err, contains("newer"));
 }
+
+TEST_CASE("a gain over a recording is worked out on the chosen machine") {
+    const Shell shell;
+    shell.write("w.yaml", "machine: h100\nops: {name: up, h2d: 5kB, stream: 0, recorded: [0us, 1us]}");
+    const nlohmann::json result = shell.json("dovetail simulate w.yaml -m ideal");
+    CHECK(result["recorded_us"] == 1);
+    CHECK(result["as_written_us"] == 5);
+}
+
+TEST_CASE("options that would mislead get a warning") {
+    const auto [command, warning] = GENERATE(table<std::string, std::string>(
+        {{"simulate two-jobs --memory-limit 1MiB", "has no effect"},
+         {"compare saxpy -m ideal --memory-kinds pageable", "priced as pinned"},
+         {"simulate layers --iterations 9 --save-plan p.json && dovetail simulate layers --plan p.json",
+          "stay resident"},
+         {"simulate saxpy --set size=4004 -m ideal --save-plan p.json && dovetail simulate saxpy --set size=4004 "
+          "--plan p.json",
+          "give -m"}}));
+    CHECK_THAT(Shell().run("dovetail " + command).err, contains(warning));
+}

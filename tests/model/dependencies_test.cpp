@@ -121,7 +121,7 @@ TEST_CASE("Every access is exactly a union of cells, and merging any cells keeps
 
 TEST_CASE("A tile of a matrix is one cell, however many rows it has") {
     Builder builder;
-    builder.buffer("m", 4096 * 4096);
+    builder.buffer("m", 16 * MiB);
     for (Bytes tile = 0; tile < 16; ++tile)
         builder.kernel("k", 1).reads("m", {tile / 4 * 1024 * 4096 + tile % 4 * 1024, 1024, 1024, 4096});
     CHECK(Cells(builder.build()).count() == 16);

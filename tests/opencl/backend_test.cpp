@@ -42,7 +42,8 @@ ops:
     Measurement measurement;
     data.check(measurement);
     CHECK(measurement.checked_bytes > 0);
-    CHECK(measurement.wrong_data == std::vector<std::string>{});
+    CAPTURE(measurement.wrong_data);
+    CHECK(measurement.verified());
 }
 
 TEST_CASE("the user's OpenCL C runs, and its mistakes are named") {

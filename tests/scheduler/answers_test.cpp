@@ -52,3 +52,25 @@ TEST_CASE("the verdict says what binds, what would help, and when nothing does")
     CHECK_THAT(verdict_on("ops: [{name: a, h2d: 1GiB}, {name: k, time: 1us}]"),
                contains("uploads") && contains("not worth it"));
 }
+
+TEST_CASE("a forward edge in a hand-written schedule may run against file order") {
+    const Workload workload = parse_workload(R"(
+buffers: {name: x, size: 4kB}
+ops: [{name: k, time: 5us, reads: x, stream: 0, after: up}, {name: up, h2d: x, stream: 1}])",
+                                             "w")
+                                  .workload;
+    const Schedule planned = schedule(workload, textbook_machine(), {.scheduler = "as-written"});
+    CHECK(planned.findings.empty());
+    CHECK(planned.predicted.makespan == 9);
+    CHECK(assess(workload, textbook_machine(), planned.plan).bound.time == 9);
+}
+
+TEST_CASE("a chunk's time is in proportion to its bytes") {
+    const Workload workload =
+        parse_workload("buffers: {name: x, size: 17000}\nops: {name: k, time: 170us, updates: x, divisible: true}", "w")
+            .workload;
+    const Schedule planned = schedule(workload, textbook_machine(), {.scheduler = "serial:chunks=4"});
+    REQUIRE(planned.workload->ops.size() == 4);
+    for (const Op& chunk : planned.workload->ops)
+        CHECK(chunk.time.value_or(0) == Approx(static_cast<double>(chunk.accesses[0].region.size) / 100));
+}

@@ -30,7 +30,8 @@ void check_random_workload(Backend& backend, std::uint64_t seed) {
                                            .memory_limit = limit,
                                            .iterations = seed % 3 == 0 ? 4U : 1U});
         const Measurement measured = run_once(backend, workload, machine, planned, false);
-        REQUIRE(measured.wrong_data == std::vector<std::string>{});
+        CAPTURE(measured.wrong_data);
+        REQUIRE(measured.verified());
     }
 }
 

@@ -130,6 +130,7 @@ private:
         if (entry.find("generate") != nullptr) {
             Generated generated = generate(entry, scope_, keys);
             subject.yaml = std::move(generated.yaml);
+            subject.file = generated.name + " (as generated)";
             return add(entry, std::move(subject), generated.name);
         }
         keys.insert(keys.end(), {"file", "text", "generate", "format", "instance", "processors"});
@@ -148,6 +149,7 @@ private:
         subject.yaml = text->locate([&] {
             return format.empty() ? std::string(text->text()) : import_text(format, text->text(), "text", options).yaml;
         });
+        subject.file += fmt::format(" (the text on line {})", text->position().line);
         add(entry, std::move(subject), fmt::format("workload {}", study_.subjects.size() + 1));
     }
 
@@ -164,7 +166,7 @@ private:
             Subject subject = common;
             const std::string_view kind = format.empty() ? trace_format_of(path) : format;
             try {
-                Source source = !kind.empty() ? Source{import_file(kind, path, options).yaml, path}
+                Source source = !kind.empty() ? Source{import_file(kind, path, options).yaml, path + " (as imported)"}
                                 : is_pattern  ? find_source(Config::workload, path)
                                               : find_source(Config::workload, written, folder_);
                 subject.yaml = std::move(source.bytes);

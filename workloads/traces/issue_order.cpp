@@ -1,5 +1,7 @@
 #include "issue_order.hpp"
 
+#include <boost/range/adaptor/reversed.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -68,12 +70,12 @@ std::vector<Issue> issue_order(const Trace& trace) {
     }
     std::ranges::stable_sort(issues, {}, &Issue::time);
     Issue later;
-    for (auto issue = issues.rbegin(); issue != issues.rend(); ++issue) {
-        issue->next_issue = later.next_issue;
-        if (issue->activity != none)
-            later = {.next_start = std::min(later.next_start, trace.activities[issue->activity].time.start),
-                     .next_issue = issue->time};
-        issue->next_start = later.next_start;
+    for (Issue& issue : boost::adaptors::reverse(issues)) {
+        issue.next_issue = later.next_issue;
+        if (issue.activity != none)
+            later = {.next_start = std::min(later.next_start, trace.activities[issue.activity].time.start),
+                     .next_issue = issue.time};
+        issue.next_start = later.next_start;
     }
     return issues;
 }

@@ -133,7 +133,8 @@ bool fit_link(Link& link, OpKind kind, const Activities& activities, const std::
     for (const auto& [power, total] : pageable)
         link.pageable.push_back({std::max<Bytes>(static_cast<Bytes>(total.bytes / total.count), power == 0 ? 1 : 2),
                                  total.time / total.count});
-    link.pageable.erase(std::ranges::unique(link.pageable, {}, &CurvePoint::size).begin(), link.pageable.end());
+    const auto same_size = [](const CurvePoint& a, const CurvePoint& b) { return a.size == b.size; };
+    link.pageable.erase(std::unique(link.pageable.begin(), link.pageable.end(), same_size), link.pageable.end());
     return basis.time > 0;
 }
 
