@@ -1,16 +1,10 @@
 #include <dovetail/workloads/kernels/catalogue.hpp>
+#include <dovetail/workloads/kernels/cpu_pricing.hpp>
 #include <dovetail/workloads/kernels/elementwise.hpp>
 #include <dovetail/workloads/kernels/usage.hpp>
 
 #include <array>
 #include <limits>
-
-// The loader picks a clone before ThreadSanitizer has started, which crashes it.
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
-#define DOVETAIL_WIDEST_VECTORS [[gnu::target_clones("avx512f", "fma", "default")]]
-#else
-#define DOVETAIL_WIDEST_VECTORS
-#endif
 
 namespace dovetail::builtin {
 
@@ -121,7 +115,7 @@ Kernel black_scholes() {
     return {.summary = "prices of European calls and puts",
             .demand = black_scholes_demand,
             .element = always<Element::float32>,
-            .run_on_cpu = run_formula<BlackScholes>,
+            .run_on_cpu = price_on_cpu,
             .opencl = in_opencl<BlackScholes, &BlackScholes::rate, &BlackScholes::volatility>("black_scholes")};
 }
 

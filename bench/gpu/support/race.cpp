@@ -45,10 +45,6 @@ const Race::Entrant& Race::enter(std::string label, const ScheduleOptions& optio
     return entrant;
 }
 
-const Race::Entrant& Race::enter(std::string label, Trial trial) {
-    return entrants_.emplace_back(Entrant{.label = std::move(label), .trial = std::move(trial)});
-}
-
 void Race::check() {
     const Plan plan = sequential_plan(workload_, rig_.machine, false);
     rig_.backend->prepare(workload_, rig_.machine, plan, rig_.kernels, buffers())->run();

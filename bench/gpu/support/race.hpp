@@ -6,6 +6,8 @@
 #include <dovetail/workloads/load.hpp>
 
 #include <deque>
+#include <memory>
+#include <optional>
 
 namespace dovetail::bench {
 
@@ -43,7 +45,10 @@ public:
     const HostBuffers& buffers() const { return data_.buffers(); }
 
     const Entrant& enter(std::string label, const ScheduleOptions& options);
-    const Entrant& enter(std::string label, Trial trial);
+    template <std::invocable Peer>
+    void enter(std::string label, Peer trial) {
+        entrants_.push_back({.label = std::move(label), .trial = std::move(trial)});
+    }
 
     /// Throws if an entrant gives wrong data.
     void run(const Patience& patience = {});
