@@ -1,14 +1,14 @@
-# Measured on two hosts. The links' rates, the pageable curves and `streams` are fitted to recordings of a quiet one.
-# The rest is what `dovetail calibrate` found on a busy one.
+# Measured on several hosts. The links' rates, the pageable curves and `streams` are fitted to recordings of a quiet one.
+# The rest is what `dovetail calibrate` found on busy ones.
 version: 1
 name: h100
 description: NVIDIA H100 80GB on PCIe 5 x16
 provenance: {origin: measured, device: NVIDIA H100 80GB HBM3, driver: 580.178.04 (CUDA 13.0), backend: cuda}
 host:
-  memory_bandwidth: 126.0037GB/s
-  fp32: 0.01357843TFLOP/s
-  fp64: 0.01701935TFLOP/s
-  shortest_kernel: 2.69265us
+  memory_bandwidth: 83.67449GB/s
+  fp32: 0.08433056TFLOP/s
+  fp64: 0.03401486TFLOP/s
+  shortest_kernel: 14.10345us
 devices: 1
 device:
   memory: 81079MiB
