@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <queue>
 #include <set>
+#include <utility>
 
 namespace dovetail {
 
@@ -29,7 +30,7 @@ public:
             used += blocking_.result_bytes_[chain];
             if (used > room && !group.empty()) {
                 // A row that is cut short loads its inputs for few chains, and leaves a ragged edge behind.
-                while (2 * closed > group.size() && group.size() > closed) give_back(group);
+                while (2 * closed > group.size() && group.size() > closed) release(group);
                 break;
             }
             take(chain);
@@ -96,7 +97,7 @@ private:
             if (!states_[other].taken && states_[other].unmet == 0) offers_.push(offer_of(other));
     }
 
-    void give_back(std::vector<ChainId>& group) {
+    void release(std::vector<ChainId>& group) {
         const ChainId chain = group.back();
         group.pop_back();
         states_[chain].taken = false;
