@@ -40,6 +40,11 @@ foreach(room model scheduler executor workloads report api cli)
   add_subdirectory(${room})
 endforeach()
 
+# The sanitizer presets build without optimisation, which only the planner's searches cannot afford.
+foreach(target dovetail_model dovetail_scheduler)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:None>:-Og>)
+endforeach()
+
 add_library(dovetail_all INTERFACE)
 add_library(dovetail::dovetail ALIAS dovetail_all)
 set_target_properties(dovetail_all PROPERTIES EXPORT_NAME dovetail)
