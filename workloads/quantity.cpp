@@ -129,6 +129,7 @@ void reject_unit(std::string_view name) {
                                      prefix, prefix == 'M' ? ", or ms or min for a time" : ""));
     }
     std::vector<std::string> names;
+    names.reserve(std::size(units));
     for (const UnitOfMeasure& unit : units) names.emplace_back(unit.name);
     throw InputError(fmt::format("unknown unit {}{}", in_quotes(name), suggest(name, names)));
 }

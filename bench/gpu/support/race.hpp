@@ -46,8 +46,8 @@ public:
 
     const Entrant& enter(std::string label, const ScheduleOptions& options);
     template <std::invocable Peer>
-    void enter(std::string label, Peer trial) {
-        entrants_.push_back({.label = std::move(label), .trial = std::move(trial)});
+    void enter(const std::string& label, Peer trial) {
+        entrants_.push_back({.label = label, .trial = std::move(trial)});
     }
 
     /// Throws if an entrant gives wrong data.
