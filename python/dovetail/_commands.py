@@ -11,7 +11,7 @@ from . import _native, _options
 from ._console import Console, Progress
 from ._heuristics import Scheduler
 from ._inputs import Input, Path, Source, WorkloadSource, reading, reading_text, settings
-from ._options import PlanOptions, SharedKeywords, Size, plan_options
+from ._options import PlanOptions, SharedKeywords, Size, checks_keywords, plan_options
 from ._result import Profile, Result
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ class Request:
     console: Console
 
 
+@checks_keywords(Keywords.__optional_keys__)
 def simulate(
     workload: Input,
     *,
@@ -69,10 +70,11 @@ def simulate(
     Raises:
         InputError: For a bad file or option, or a workload that cannot fit.
     """
-    with _request("simulate", workload, keywords, plan_options(keywords, scheduler, memory_limit)) as request:
+    with _request(workload, keywords, plan_options(keywords, scheduler, memory_limit)) as request:
         return Result(_native.simulate_one(request), request.options.own, keywords.get("progress", True))
 
 
+@checks_keywords(Keywords.__optional_keys__)
 def run(
     workload: Input,
     *,
@@ -88,10 +90,11 @@ def run(
         InputError: As `simulate` does.
         DeviceError: If the device or one of its libraries fails or is missing.
     """
-    with _request("run", workload, keywords, plan_options(keywords, scheduler, memory_limit)) as request:
+    with _request(workload, keywords, plan_options(keywords, scheduler, memory_limit)) as request:
         return Result(_native.run_one(request))
 
 
+@checks_keywords(Keywords.__optional_keys__)
 def check(
     workload: Input,
     *,
@@ -104,15 +107,16 @@ def check(
     Takes the arguments of `simulate`, with "as-written" as the default scheduler.
     """
     options = plan_options(keywords, scheduler, memory_limit, "as-written")
-    with _request("check", workload, keywords, options) as request:
+    with _request(workload, keywords, options) as request:
         return Result(_native.check_one(request))
 
 
+@checks_keywords(Keywords.__optional_keys__)
 def compare(
     workload: Input,
     *,
     scheduler: Scheduler | Iterable[Scheduler] | None = None,
-    memory_limit: Size | Iterable[Size] | None = None,
+    memory_limit: Size | Iterable[Size | None] | None = None,
     memory_kinds: str | Iterable[str] | None = None,
     placements: bool = False,
     run: bool = False,
@@ -122,7 +126,7 @@ def compare(
 
     Args:
         scheduler: One or several; by default all that suit the workload.
-        memory_limit: One or several.
+        memory_limit: One or several. "1GiB..4GiB" goes in doublings, and None or "unlimited" is no limit.
         memory_kinds: Any of "pinned", "pageable", "mapped" and "managed", each for all host buffers.
         placements: Compare the GPU alone, the CPU alone, and both.
         run: Measure each plan too.
@@ -131,12 +135,13 @@ def compare(
     """
     options = plan_options(keywords, None, None)
     schedulers = [options.own.name_of(one) for one in _several(scheduler)]
-    limits = [_options.size(limit, "memory_limit") for limit in _several(memory_limit)]
-    kinds = [_options.text(kind, "memory_kinds") for kind in _several(memory_kinds)]
-    with _request("compare", workload, keywords, options) as request:
+    limits = [limit for given in _several(memory_limit) for limit in _options.limits(given, "memory_limit")]
+    kinds = [kind for given in _several(memory_kinds) for kind in _options.text(given, "memory_kinds").split(",")]
+    with _request(workload, keywords, options) as request:
         return Result(_native.compare_all(request, bool(run), schedulers, limits, kinds, bool(placements)))
 
 
+@checks_keywords()
 def calibrate(
     *,
     backend: str = "auto",
@@ -167,8 +172,7 @@ def _several(value: object) -> list[Any]:
 
 
 @contextmanager
-def _request(function: str, workload: Input, keywords: Keywords, options: PlanOptions) -> Iterator[Request]:
-    _options.refuse_unknown(function, keywords, Keywords.__optional_keys__)
+def _request(workload: Input, keywords: Keywords, options: PlanOptions) -> Iterator[Request]:
     machine, timeout = keywords.get("machine"), keywords.get("timeout")
     outputs = {
         "save_plan": keywords.get("save_plan"),

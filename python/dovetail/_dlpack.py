@@ -13,6 +13,7 @@ LEGACY_DEFAULT_STREAM = 1
 _TYPE_CODES = {"int": 0, "uint": 1, "float": 2, "bfloat": 4, "complex": 5}
 _BOOL_CODE = 6
 _TYPE_NAMES = "bool|u?int(8|16|32|64)|float(16|32|64)|bfloat16|complex(64|128)"
+_PYTHON_TYPES = {"int": "int64", "float": "float64", "complex": "complex128"}
 
 
 class SupportsDLPack(Protocol):
@@ -33,8 +34,9 @@ class ElementType(NamedTuple):
 
 
 def element_type(dtype: object) -> ElementType:
-    """From a name such as "float32", or any library's type of that name."""
+    """From a name such as "float32", or any library's type of that name. Python's own are as in NumPy."""
     name = getattr(dtype, "__name__", str(dtype)).removeprefix("torch.")
+    name = _PYTHON_TYPES.get(name, name)
     if not re.fullmatch(_TYPE_NAMES, name):
         raise InputError(f"unknown dtype {name!r}; give one such as 'float32', 'bfloat16', 'int64' or 'bool'")
     kind = name.rstrip("0123456789")

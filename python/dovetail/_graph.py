@@ -55,16 +55,17 @@ class Graph:
         buffer = Buffer(len(self._memory), _options.text(name, "name"), Layout.dense(axes), _dlpack.element_type(dtype))
         return self._add(buffer, None)
 
+    @_options.checks_keywords()
     def task(
         self,
         name: str,
-        accesses: Iterable[Access],
+        accesses: Access | Iterable[Access],
         function: Callable[[Task], object],
         *,
         time: Time | None = None,
         share: float = 1,
         device: str | None = None,
-        after: Iterable[TaskId] = (),
+        after: TaskId | Iterable[TaskId] = (),
     ) -> TaskId:
         """Adds a task.
 
@@ -75,9 +76,10 @@ class Graph:
             time: In microseconds, or as text such as "1.5ms". Without it, `plan` times the function on zeros.
             share: The part of the device that it takes, if `time` is given.
             device: "host" keeps it on the CPU, where it must make no CUDA calls.
-            after: Earlier tasks that it follows, beyond what its accesses say.
+            after: One or several earlier tasks that it follows, beyond what its accesses say.
         """
-        accesses, after = tuple(accesses), tuple(after)
+        accesses = tuple(accesses) if isinstance(accesses, Iterable) else (accesses,)
+        after = tuple(after) if isinstance(after, Iterable) else (after,)
         if not callable(function):
             raise TypeError(f"task {name!r} needs a function, not {type(function).__name__}")
         for access in accesses:
@@ -100,6 +102,7 @@ class Graph:
         )
         return TaskId(self._identity, len(self._tasks) - 1)
 
+    @_options.checks_keywords(SharedKeywords.__optional_keys__)
     def plan(
         self,
         *,
@@ -118,7 +121,6 @@ class Graph:
         `scheduler`, `memory_limit`, `machine`, `host_memory_limit`, `scratch`, `iterations`, `backend`, `device`,
         `seed`, `plan` and `progress` are those of `simulate`.
         """
-        _options.refuse_unknown("plan", keywords, SharedKeywords.__optional_keys__)
         options = _options.plan_options(keywords, scheduler, memory_limit)
         options = dataclasses.replace(options, pin_in_place=bool(pin_in_place), compress=bool(compress))
         return Program(self._memory, self._tasks, options, keywords.get("machine"), keywords.get("progress", True))

@@ -4,6 +4,7 @@ import ctypes
 import functools
 import inspect
 import operator
+import re
 import reprlib
 import threading
 import traceback
@@ -17,6 +18,17 @@ Arrangement = tuple[Iterable[int], Sequence[str] | Mapping[int, str]]
 HeuristicFunction = Callable[..., Arrangement]
 """It gets a `Problem`. Its further parameters are its options, but for `seed`."""
 Scheduler = str | HeuristicFunction
+
+_AN_OP = "an op's number"
+_ARGUMENTS = {
+    **dict.fromkeys(["name", "predecessors", "successors", "inputs", "times", "mean_time", "slot"], _AN_OP),
+    **dict.fromkeys(["earliest", "book"], f"{_AN_OP}, and optionally a device's name"),
+    "mean_transfer_time": "the numbers of two ops",
+    "transfer_time": "a whole number of bytes from 0, and the names of two devices",
+    "capacity": "a device's name",
+    "list_schedule": "a sequence with a number for each op; of a dict, give [ranks[op] for op in sorted(problem.ops)]",
+}
+"""What the methods of `Problem` and `Timetable` take."""
 
 
 class Calls:
@@ -67,6 +79,7 @@ class Heuristic:
         except _BadAnswer as error:
             return _encodable(str(error))
         except (Exception, SystemExit) as error:
+            _reword_signature(error)
             if not self._in_study:
                 raise
             return describe_exception(error)
@@ -87,7 +100,19 @@ class Schedulers:
         if not callable(scheduler):
             raise TypeError(f"scheduler must be text or a function, not {type(scheduler).__name__}")
         self.heuristics.append(Heuristic(scheduler, self.calls))
+        tell_apart(self.heuristics)
         return self.heuristics[-1].name
+
+
+def tell_apart(heuristics: Iterable[Heuristic]) -> None:
+    """Numbers those whose name an earlier one has, as lambdas and the closures of one function do."""
+    taken: set[str] = set()
+    for heuristic in heuristics:
+        name, count = heuristic.name, 1
+        while heuristic.name in taken:
+            count += 1
+            heuristic.name = f"{name}#{count}"
+        taken.add(heuristic.name)
 
 
 def describe_exception(error: BaseException) -> str:
@@ -101,6 +126,15 @@ def describe_exception(error: BaseException) -> str:
 
 class _BadAnswer(Exception):
     pass
+
+
+def _reword_signature(error: BaseException) -> None:
+    """The compiled module answers arguments of a wrong type with its signatures alone."""
+    if type(error) is not TypeError:
+        return
+    pattern = r"(\w+)\(\): incompatible function arguments.*Invoked with types: dovetail\._native\.\w+(?:, (.*))?"
+    if (found := re.match(pattern, str(error), re.DOTALL)) and found[1] in _ARGUMENTS:
+        error.args = (f"{found[1]}() got ({found[2] or ''}), but takes {_ARGUMENTS[found[1]]}",)
 
 
 def _encodable(text: str) -> str:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import operator
+from types import EllipsisType
 from typing import NamedTuple, SupportsIndex
 
 from ._errors import InputError
 
-Index = SupportsIndex | slice
+Index = SupportsIndex | slice | EllipsisType
 
 
 class Layout(NamedTuple):
@@ -48,8 +49,9 @@ class Layout(NamedTuple):
         dense = Layout.dense(self.shape).strides
         return tuple(stride if stride < length else stride // length * pitch for stride in dense)
 
-    def part(self, indices: tuple[Index, ...]) -> Layout:
+    def part(self, given: tuple[Index, ...]) -> Layout:
         """As NumPy's basic indexing."""
+        indices = self._spelt_out(given)
         if len(indices) > len(self.shape):
             raise IndexError(f"{len(indices)} indices are too many for the shape {self.shape}")
         shape, strides, offset = [], [], self.offset
@@ -64,3 +66,25 @@ class Layout(NamedTuple):
             else:
                 raise IndexError(f"the index {index} is outside an axis of length {count}")
         return Layout((*shape, *self.shape[len(indices) :]), (*strides, *self.strides[len(indices) :]), offset)
+
+    def _spelt_out(self, given: tuple[Index, ...]) -> list[SupportsIndex | slice]:
+        """With whole axes in place of `...`."""
+        if sum(index is ... for index in given) > 1:
+            raise IndexError("an index can have only one '...'")
+        indices: list[SupportsIndex | slice] = []
+        for index in given:
+            if isinstance(index, EllipsisType):
+                indices += [slice(None)] * (len(self.shape) - len(given) + 1)
+            elif isinstance(index, slice) or _is_whole_number(index):
+                indices.append(index)
+            else:
+                raise TypeError(f"an index must be a whole number, a slice or '...', not {type(index).__name__}")
+        return indices
+
+
+def _is_whole_number(index: SupportsIndex) -> bool:
+    try:
+        operator.index(index)
+    except TypeError:
+        return False
+    return not isinstance(index, bool)  # which NumPy takes for a mask

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from ._errors import InputError
+from ._options import checks_keywords
 
 if TYPE_CHECKING:
     import networkx
@@ -13,8 +14,10 @@ if TYPE_CHECKING:
 # The textbook's links move this much in a microsecond, which turns an edge's cost into a size.
 _BYTES_PER_US = 1000
 _MOST_PROCESSORS = 256
+_USUAL_PROCESSORS = 4
 
 
+@checks_keywords()
 def from_networkx(
     graph: "networkx.DiGraph[Any]",
     *,
@@ -28,7 +31,7 @@ def from_networkx(
     between two processors, transfers never contend, and an edge without the attribute costs nothing.
 
     Give the number of identical `processors`, or their `speeds`: a task takes its time divided by the speed.
-    Each op is named `str(node)`.
+    With neither, there are 4 processors. Each op is named `str(node)`.
     """
     if not graph.is_directed():
         raise InputError("a task graph is directed; give a networkx.DiGraph")
@@ -93,7 +96,7 @@ def _speeds_by_device(processors: int | None, speeds: Iterable[float] | None) ->
     listed = None if speeds is None else list(speeds)
     count = processors if listed is None else len(listed)
     if count is None:
-        raise InputError("give the number of processors, or their speeds")
+        count = _USUAL_PROCESSORS
     if processors not in (None, count):
         raise InputError(f"there are {processors} processors, but {count} speeds")
     if not 1 <= count <= _MOST_PROCESSORS:

@@ -97,6 +97,8 @@ class Program:
 
         The next run uploads a constant again, so call this too when you have changed one.
         """
+        if not isinstance(data, Data):
+            raise TypeError(f"rebind needs what graph.buffer() or graph.constant() gave, not {type(data).__name__}")
         buffer = data._buffer
         memory = Memory.of(array, buffer.name)
         self._check_fit(data, memory)

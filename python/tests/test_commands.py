@@ -152,9 +152,48 @@ def test_bad_input_is_named(keywords, message):
         dovetail.simulate(**{"workload": CHAIN, **keywords})
 
 
-def test_an_unknown_keyword_is_refused():
-    with pytest.raises(TypeError, match="did you mean 'iterations'"):
-        dovetail.simulate(CHAIN, iteration=2)
+@pytest.mark.parametrize(
+    ("function", "wrong", "right"),
+    [
+        (dovetail.simulate, "iteration", "iterations"),
+        (dovetail.simulate, "memory_limt", "memory_limit"),
+        (dovetail.run, "schedular", "scheduler"),
+        (dovetail.check, "worklaod", "workload"),
+        (dovetail.compare, "placement", "placements"),
+        (dovetail.calibrate, "backed", "backend"),
+        (dovetail.study, "outptu", "output"),
+        (dovetail.from_networkx, "procesors", "processors"),
+        (dovetail.Graph().plan, "memory_limt", "memory_limit"),
+        (dovetail.Graph().task, "afer", "after"),
+    ],
+)
+def test_an_unknown_keyword_is_refused_with_the_nearest(function, wrong, right):
+    with pytest.raises(TypeError, match=rf"^{function.__name__}\(\) .*'{wrong}'; did you mean '{right}'"):
+        function(**{wrong: 1})
+
+
+def limits_of(memory_limit):
+    plans = dovetail.compare(CHAIN, machine="h100", scheduler="reuse", memory_limit=memory_limit).schedulers
+    return [plan.get("memory_limit_bytes") for plan in plans]
+
+
+@pytest.mark.parametrize("text", ["1GiB..4GiB", "1GiB..5GiB", "1GiB..1GiB", "8MiB,1GiB..2GiB"])
+def test_compare_takes_the_commands_limits(command_json, text):
+    Path("chain.yaml").write_text(json.dumps(CHAIN))
+    plans = command_json("compare", "chain.yaml", "-m", "h100", "-s", "reuse", "--memory-limit", text)["schedulers"]
+    assert limits_of(text) == limits_of([text]) == [plan["memory_limit_bytes"] for plan in plans]
+
+
+@pytest.mark.parametrize("none", [None, "unlimited"])
+def test_a_limit_may_be_none(none):
+    assert set(limits_of(["1GiB", none])) == {2**30, *limits_of(None)}
+    assert dovetail.simulate(CHAIN, memory_limit=none, host_memory_limit=none).ok
+
+
+@pytest.mark.parametrize(("text", "message"), [("2GiB..1GiB", "rise"), ("0..1GiB", "rise"), ("1,5GiB", "its unit")])
+def test_bad_limits_are_refused(text, message):
+    with pytest.raises(dovetail.InputError, match=f"^memory_limit: .*{message}"):
+        limits_of(text)
 
 
 def test_a_race_is_a_finding_and_no_exception():

@@ -269,3 +269,41 @@ def test_rebind_refuses_an_array_that_does_not_fit(array, message):
     graph, _, y = doubling(np.ones(4), np.ones(4))
     with pytest.raises(dovetail.InputError, match=message):
         graph.plan(**ON_CPU).rebind(y, array)
+
+
+def test_rebind_says_what_it_needs_in_place_of_a_name():
+    with pytest.raises(TypeError, match=r"what graph\.buffer\(\) .* gave, not str"):
+        doubling(np.ones(4), np.ones(4))[0].plan(**ON_CPU).rebind("x", np.ones(4))
+
+
+@pytest.mark.parametrize("index", [..., np.s_[..., 1:], np.s_[1, ...], np.s_[1, ..., 2:], np.s_[1, 2, ..., 1:]])
+def test_an_ellipsis_is_as_in_numpy(index):
+    values, expected = np.zeros((2, 2, 3, 4))
+    expected[index] = 1
+    graph = dovetail.Graph()
+    graph.task("fill", graph.buffer("x", values)[index].write(), lambda task: np.from_dlpack(task[0]).fill(1), time=1)
+    graph.plan(**ON_CPU).run()
+    assert np.array_equal(values, expected)
+
+
+@pytest.mark.parametrize("index", [None, True, 1.0, [0, 1], np.arange(2), (..., ...)])
+def test_other_indices_are_refused(index):
+    with pytest.raises((TypeError, IndexError), match=r"^an index "):
+        dovetail.Graph().buffer("x", np.ones((3, 4)))[index]
+
+
+@pytest.mark.parametrize("dtype", [bool, int, float, complex])
+def test_pythons_types_are_as_in_numpy(dtype):
+    graph, seen = dovetail.Graph(), []
+    access = graph.temporary("t", 4, dtype).write()
+    graph.task("look", [access], lambda task: seen.append(np.from_dlpack(task[0]).dtype), time=1)
+    graph.plan(**ON_CPU).run()
+    assert seen == [np.dtype(dtype)]
+
+
+def test_a_task_may_follow_a_single_task():
+    graph, order = dovetail.Graph(), []
+    first = graph.task("first", [], lambda task: (time.sleep(0.02), order.append(1)), time=1, share=0.1)
+    graph.task("second", [], lambda task: order.append(2), time=1, share=0.1, after=first)
+    graph.plan(**ON_CPU).run()
+    assert order == [1, 2]

@@ -214,3 +214,26 @@ def test_a_heuristic_plans_a_graph_of_arrays():
     program = graph.plan(backend="cpu", scheduler=my_heft, machine="ideal")
     program.run()
     assert program.prediction.scheduler == "my_heft" and not values.any()
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda problem: problem.list_schedule({0: 1}), r"^list_schedule\(\) got \(dict\), but takes a sequence"),
+        (lambda problem: problem.times("a"), r"^times\(\) got \(str\), but takes an op's number$"),
+        (lambda problem: dovetail.Timetable(problem).book(0, 0), r"^book\(\) got \(int, int\), .* device's name$"),
+    ],
+)
+def test_a_query_with_a_wrong_type_says_what_it_takes(misuse, message):
+    with pytest.raises(TypeError, match=message):
+        with_paper(misuse)
+
+
+def test_functions_with_one_name_are_numbered():
+    functions = [lambda problem: my_heft(problem), lambda problem: my_min_min(problem), lambda p: my_heft(p)]
+    times = [with_paper(function).predicted_us for function in functions]
+    expected = dict(zip(["<lambda>", "<lambda>#2", "<lambda>#3"], times, strict=True))
+    plans = dovetail.compare("heft-paper", scheduler=functions).schedulers
+    cases = dovetail.study({"workloads": "heft-paper", "schedulers": "heft"}, heuristics=functions).cases
+    for rows in (plans, cases[1:]):
+        assert {row["scheduler"]: row["predicted_us"] for row in rows} == expected

@@ -81,7 +81,6 @@ def test_a_bad_graph_is_refused_with_its_node_or_edge(change, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "give the number of processors"),
         ({"processors": 0}, "from 1 to 256"),
         ({"speeds": [1, 0]}, "above 0"),
         ({"processors": 3, "speeds": [1, 2]}, "3 processors, but 2 speeds"),
@@ -95,3 +94,18 @@ def test_bad_processors_are_refused(options, message):
 def test_an_undirected_graph_is_refused():
     with pytest.raises(dovetail.InputError, match="directed"):
         dovetail.from_networkx(join_graph(nx.Graph), processors=2)
+
+
+def test_the_default_is_four_processors():
+    assert dovetail.from_networkx(join_graph()) == dovetail.from_networkx(join_graph(), processors=4)
+
+
+def test_a_study_takes_the_workloads_as_they_are():
+    one, two = (dovetail.from_networkx(join_graph(), processors=count) for count in (1, 2))
+    loop = {"for": {"i": "1..2"}, "do": [{**two, "name": "g$i", "schedulers": ["serial"]}]}
+    cases = dovetail.study({"workloads": [one, two, loop], "schedulers": ["exact"]}).cases
+    assert not any(case["error"] for case in cases)
+    assert [case["workload"] for case in cases] == ["task-graph", "task-graph#2", "g1", "g2"]
+    assert [case["scheduler"] for case in cases] == ["exact", "exact", "serial", "serial"]
+    assert [case["predicted_us"] for case in cases[:2]] == [11, 8]
+    assert dovetail.study({"workloads": two, "schedulers": "exact"}).cases[0]["predicted_us"] == 8

@@ -205,3 +205,8 @@ def test_figures_become_svg_and_pdf_in_which_names_stay_text():
     figure.savefig("f.pdf")
     pdf = pathlib.Path("f.pdf").read_bytes()
     assert pdf.startswith(b"%PDF") and b"/FontFile2" in pdf and b"/Type3" not in pdf
+
+
+def test_a_bad_value_in_a_workloads_dict_is_named():
+    with pytest.raises(dovetail.InputError, match=r"^study\['workloads'\]\[1\]\['ops'\]\[0\]\['time'\]: "):
+        dovetail.study({"workloads": ["jobs", {"ops": [{"time": object()}]}], "schedulers": ["auto"]})
