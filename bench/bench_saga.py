@@ -6,29 +6,24 @@ order of Python's sets.
 
 import argparse
 import gc
-import json
 import math
-import os
 import random
-import re
 import sys
 import time
 from collections.abc import Callable
 from itertools import combinations
 from pathlib import Path
-from statistics import geometric_mean, median, quantiles
-from typing import Any
+from statistics import geometric_mean
 
 import networkx as nx
 import saga
 from saga import schedulers
 from saga.schedulers.cpop import upward_rank
 from support import textbook
+from support.results_file import Json, ResultsFile, figure, ratio
 from support.textbook import Instance, Slot
 
 import dovetail
-
-Json = dict[str, Any]
 
 HEURISTICS = {
     "mct": (schedulers.MCTScheduler, textbook.mct),
@@ -128,11 +123,6 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def figure(what: str, samples: list[float]) -> Json:
-    deciles = quantiles(samples, n=10, method="inclusive")
-    return {"what": what, "value": median(samples), "spread": (deciles[-1] - deciles[0]) / median(samples)}
-
-
 def speed_on(instance: Instance) -> list[Json]:
     rounds = 5
     ways: dict[str, Callable[[], object]] = {
@@ -145,10 +135,8 @@ def speed_on(instance: Instance) -> list[Json]:
     for _ in range(rounds):
         for what, work in ways.items():
             samples[what].append(1e3 * seconds_of(work))
-    figures = {what: figure(what, times) for what, times in samples.items()}
-    theirs, ours = figures["SAGA, ms"], figures["dovetail, ms"]
-    ratio = {"value": theirs["value"] / ours["value"], "spread": math.hypot(theirs["spread"], ours["spread"])}
-    return [*figures.values(), {"what": "Speed-up", **ratio, "at_least": 50}]
+    speed_up = ratio("Speed-up", samples["SAGA, ms"], samples["dovetail, ms"])
+    return [*(figure(what, times) for what, times in samples.items()), speed_up | {"at_least": 50}]
 
 
 def speed(rng: random.Random) -> list[tuple[str, list[Json]]]:
@@ -170,26 +158,10 @@ def main() -> None:
     if sys.flags.hash_randomization:
         parser.error("set PYTHONHASHSEED=0, or SAGA's ties change from run to run")
 
-    sections = []
+    results = ResultsFile(options.json, Path(__file__).name, [*options.cases, "--seed", str(options.seed)])
     for case in options.cases or cases:
         for title, figures in cases[case](random.Random(options.seed)):
-            sections.append({"case": case, "title": title, "times": [], "figures": figures})
-            print(title)
-            for row in figures:
-                target = f" (at least {row['at_least']})" if "at_least" in row else ""
-                print(f"  {row['what']}: {row['value']:.4g}{target}")
-    if options.json:
-        processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-        run = {
-            "program": Path(__file__).name,
-            "arguments": [*options.cases, "--seed", str(options.seed)],
-            "processor": processor[1] if processor else "an unknown processor",
-            "cores": os.cpu_count(),
-            "device": "",
-            "driver": "",
-            "sections": sections,
-        }
-        options.json.write_text(json.dumps(run, indent=1) + "\n")
+            results.add(case, title, figures)
 
 
 if __name__ == "__main__":
