@@ -7,11 +7,19 @@
 #include <dovetail/workloads/workload_reader.hpp>
 #include <dovetail/workloads/workload_writer.hpp>
 
+#include <fmt/format.h>
+
 #include <filesystem>
 
 namespace dovetail {
 
 WorkloadFile parse_workload(std::string_view text, const std::string& file, const Settings& settings) {
+    for (const auto& [opening, format] : {std::pair{"<?xml", "dax"}, {"<adag", "dax"}, {"digraph ", "dot"}})
+        if (text.starts_with(opening))
+            throw InputError(file, {},
+                             fmt::format("this is not a workload's YAML; convert it with 'dovetail import {0}', or "
+                                         "give it 'format: {0}' in a study",
+                                         format));
     return read_workload(yaml::Document(text, file), settings);
 }
 

@@ -213,3 +213,8 @@ TEST_CASE("real workflows take the sum of their run times on one processor", "[.
     CHECK(file.workload.ops.size() == tasks);
     CHECK(makespan(file, "heft") == Approx(seconds * 1e6).epsilon(1e-9));
 }
+
+TEST_CASE("A task graph that is given as a workload names its importer") {
+    CHECK_THROWS_WITH(parse_workload("<?xml version=\"1.0\"?>\n<adag a:b=\"c\">", "w.xml"), contains("import dax"));
+    CHECK_THROWS_WITH(parse_workload("digraph G { a -> b }", "g.dot"), contains("import dot"));
+}
