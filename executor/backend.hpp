@@ -102,6 +102,10 @@ public:
 
     /// Page-aligned and uninitialised.
     virtual std::shared_ptr<std::byte> allocate_host(Bytes size, HostMemory memory) = 0;
+    /// Pinned likewise, for memory whose allocation a user waits for. The driver's own allocator is many times slower.
+    virtual std::shared_ptr<std::byte> allocate_pinned_quickly(Bytes size) {
+        return allocate_host(size, HostMemory::pinned);
+    }
 
     /// The kind of memory that the application allocated itself. Device memory counts as mapped: it is used in place.
     virtual HostMemory kind_of(const void* /*memory*/) const { return HostMemory::pinned; }

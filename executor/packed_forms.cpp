@@ -24,7 +24,7 @@ PackedForms::PackedForms(Backend& backend, const Workload& workload, std::span<c
     constexpr Bytes form_alignment = 256;
     Bytes total = 0;
     for (const auto& [buffer, form] : forms_) total += round_up(form.most_room, form_alignment);
-    memory_ = backend.allocate_host(total, HostMemory::pinned);
+    memory_ = backend.allocate_pinned_quickly(total);
     std::byte* next = memory_.get();
     for (auto& [buffer, form] : forms_) {
         form.start = std::exchange(next, next + round_up(form.most_room, form_alignment));

@@ -177,15 +177,17 @@ Micros packing_time(const Workload& workload, const Machine& machine, std::span<
     const Link* up = machine.find_link(host_device, first_device);
     const Link* down = machine.find_link(first_device, host_device);
     const BytesPerMicro host_rate = machine.devices[host_device].pack_bandwidth;
-    Micros on_device = 0, on_cores = 0;
+    const BytesPerMicro pin_rate = machine.devices[host_device].pin_bandwidth;
+    Micros on_device = 0, on_cores = 0, pinning = 0;
     for (const auto& [id, room] : packed) {
         const Buffer& buffer = workload.buffers[id];
         on_device += codec_time(machine, device, device.pack_bandwidth, packed_per_byte_moved, buffer.size);
         if (up != nullptr) on_device += copy_time(*up, buffer.size, buffer.memory, Route::direct);
         if (down != nullptr) on_device += copy_time(*down, room, HostMemory::pinned, Route::direct);
         if (host_rate > 0) on_cores += static_cast<double>(buffer.size) / host_rate;
+        if (pin_rate > 0) pinning += static_cast<double>(room) / pin_rate;
     }
-    return host_rate > 0 ? std::min(on_device, on_cores) : on_device;
+    return pinning + (host_rate > 0 ? std::min(on_device, on_cores) : on_device);
 }
 
 std::optional<std::uint64_t> iterations_to_repay(const Machine& machine, const Schedule& schedule) {

@@ -35,8 +35,8 @@ inline BufferId plain_buffer(const Workload& workload, BufferId buffer) {
 /// of its memory, and only a machine that is merely defined unpacks in no time.
 Micros unpacking_time(const Machine& machine, DeviceId device, Bytes plain);
 
-/// What packing these buffers costs once: on the first device with the trip there and back, or on the host's cores if
-/// they have a figure and are quicker.
+/// What packing these buffers costs once: pinning memory for their forms, and packing on the first device with the
+/// trip there and back, or on the host's cores if they have a figure and are quicker.
 Micros packing_time(const Workload& workload, const Machine& machine, std::span<const PackedBuffer> packed);
 
 /// After how many iterations a schedule has saved its packing_time(). None if it saves nothing, or that is not known.

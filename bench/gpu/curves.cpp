@@ -63,6 +63,10 @@ std::vector<Specimen> specimens() {
         all.push_back({"trsm", {doubles}, {}, {doubles}});
         all.push_back({"syrk", {doubles}, {}, {doubles}});
     }
+    // The large batches that make a linear layer bound by arithmetic.
+    constexpr Bytes width = 4096;
+    for (const Bytes batch : {128, 512, 2048, 8192})
+        all.push_back({"linear", {2 * batch * width, 2 * width * width}, {2 * batch * width}});
     return all;
 }
 

@@ -92,6 +92,10 @@ public:
         }
         return memory == HostMemory::pageable ? allocate_pageable(size) : allocate_pinned(size);
     }
+    std::shared_ptr<std::byte> allocate_pinned_quickly(Bytes size) override {
+        const OnDevice current(gpus_.front().ordinal);
+        return allocate_registered(size);
+    }
 
     std::unique_ptr<Execution> prepare(const Workload& workload, const Machine& machine, const Plan& plan,
                                        const KernelLibrary& kernels, const HostBuffers& host) override {

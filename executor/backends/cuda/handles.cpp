@@ -1,5 +1,6 @@
 #include <dovetail/executor/backends/addresses.hpp>
 #include <dovetail/executor/backends/cuda/handles.hpp>
+#include <dovetail/executor/cores.hpp>
 
 #include <fmt/format.h>
 
@@ -22,6 +23,10 @@ std::shared_ptr<std::byte> allocate_pinned(Bytes size) {
 
 std::shared_ptr<std::byte> allocate_registered(Bytes size) {
     const std::shared_ptr<std::byte> memory = allocate_huge_pages(size);
+    // The driver would fault the pages in on one core.
+    on_all_cores(size, 2 * MiB, [&](std::size_t first, std::size_t end) {
+        for (std::size_t at = first; at < end; at += 4 * KiB) memory.get()[at] = std::byte{0};
+    });
     check_cuda(cudaHostRegister(memory.get(), size, cudaHostRegisterPortable),
                fmt::format("pinning {} of host memory", format_size(size)));
     return {memory.get(), [memory](std::byte* first) { cudaHostUnregister(first); }};
