@@ -14,12 +14,9 @@ namespace dovetail {
 
 namespace {
 
-/// With a little room to spare, so that a saved plan or a rebound constant can take other data of the same kind.
 double ratio_to_plan_with(std::span<const std::byte> plain, FloatFormat format) {
-    constexpr double spare_part = 0.003, spare_bytes = 128;
     if (codec::estimate_ratio(plain, format) <= 1) return 1;
-    const double room = static_cast<double>(codec::packed_size(plain, format)) * (1 + spare_part) + spare_bytes;
-    return std::max(1.0, static_cast<double>(plain.size()) / room);
+    return ratio_with_room_to_spare(plain.size(), codec::packed_size(plain, format));
 }
 
 /// Buffers whose real ratio is not the stated one.
@@ -91,6 +88,11 @@ bool has_compression(const Workload& workload) {
 }
 
 } // namespace
+
+double ratio_with_room_to_spare(Bytes plain, Bytes packed) {
+    constexpr double spare_part = 0.003, spare_bytes = 128;
+    return std::max(1.0, static_cast<double>(plain) / (static_cast<double>(packed) * (1 + spare_part) + spare_bytes));
+}
 
 void measure_stated_ratios(Testbed& testbed, Workload& workload, const KernelLibrary& kernels,
                            std::span<const BufferFiles> files, std::uint64_t seed, const Observer& observer) {

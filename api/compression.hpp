@@ -8,6 +8,9 @@
 
 namespace dovetail {
 
+/// A little less than their ratio, so that the room takes other data of the same kind.
+double ratio_with_room_to_spare(Bytes plain, Bytes packed);
+
 /// Replaces each stated `compression` by that of the buffer's file, or of its random data from the seed, and tells
 /// where they differ.
 void measure_stated_ratios(Testbed& testbed, Workload& workload, const KernelLibrary& kernels,

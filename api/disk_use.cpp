@@ -14,11 +14,11 @@ bool may_use_disk(const Workload& workload, const ScheduleOptions& options) {
     return has_file_backed_buffers(workload) || options.may_spill;
 }
 
+} // namespace
+
 Bytes half_of_host_memory() {
     return static_cast<Bytes>(sysconf(_SC_PHYS_PAGES)) * static_cast<Bytes>(sysconf(_SC_PAGESIZE)) / 2 / MiB * MiB;
 }
-
-} // namespace
 
 void ready_for_disk(Testbed* testbed, Workload& workload, std::span<const BufferFiles> files, PlanOptions& options) {
     ScheduleOptions& wanted = options.schedule;

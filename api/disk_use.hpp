@@ -10,6 +10,9 @@
 
 namespace dovetail {
 
+/// The most that caches files, unless the user sets a limit.
+Bytes half_of_host_memory();
+
 /// Before planning. The buffers learn their files, and a scratch folder lets temporaries spill. With a testbed, the
 /// files and the folder are checked, the host gets a limit if it has none, and measurements keep to that limit.
 /// Throws InputError.

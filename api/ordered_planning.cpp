@@ -1,6 +1,5 @@
 #include "ordered_planning.hpp"
 
-#include <dovetail/executor/stepping/driver.hpp>
 #include <dovetail/model/costs.hpp>
 
 #include <fmt/format.h>
@@ -28,6 +27,13 @@ Bytes bytes_to_hold_all(const Workload& workload) {
 }
 
 } // namespace
+
+std::unique_ptr<stepping::Driver> driver_for([[maybe_unused]] const Backend& backend, [[maybe_unused]] int device) {
+#if DOVETAIL_HAS_CUDA
+    if (!backend.capabilities().is_host) return stepping::open_cuda_driver(device);
+#endif
+    return stepping::open_cpu_driver();
+}
 
 Machine as_stepped(Machine machine) {
     if (!machine.devices.has(first_device))

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <dovetail/executor/stepping/driver.hpp>
 #include <dovetail/scheduler/scheduler.hpp>
 
 namespace dovetail {
+
+/// For the cuda or the cpu back end.
+std::unique_ptr<stepping::Driver> driver_for(const Backend& backend, int device);
 
 /// The machine as a Stepper uses it: its blocks have aligned addresses, and it makes one call for each copy.
 Machine as_stepped(Machine machine);

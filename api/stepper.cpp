@@ -21,13 +21,6 @@ std::string_view backend_to_step(const PlanOptions& options) {
     return options.backend;
 }
 
-std::unique_ptr<stepping::Driver> driver_for([[maybe_unused]] const Backend& backend, [[maybe_unused]] int device) {
-#if DOVETAIL_HAS_CUDA
-    if (!backend.capabilities().is_host) return stepping::open_cuda_driver(device);
-#endif
-    return stepping::open_cpu_driver();
-}
-
 bool share_bytes(std::span<const std::byte> one, std::span<const std::byte> other) {
     return !one.empty() && !other.empty() && std::less{}(one.data(), std::to_address(other.end())) &&
            std::less{}(other.data(), std::to_address(one.end()));

@@ -39,6 +39,7 @@ file(MAKE_DIRECTORY ${package}/bin)
 foreach(file ${files})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/dovetail/${file} ${package}/${file} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/dovetail/torch ${package}/torch SYMBOLIC)
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/dovetail ${package}/bin/dovetail SYMBOLIC)
 
 if(DOVETAIL_TESTS)

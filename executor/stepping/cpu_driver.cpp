@@ -23,14 +23,18 @@ public:
     void unpack(Lane /*lane*/, std::span<const std::byte> packed, std::span<std::byte> plain) override {
         codec::unpack(packed, plain);
     }
+    Bytes pack(Lane /*lane*/, std::span<const std::byte> plain, FloatFormat format,
+               std::span<std::byte> room) override {
+        return codec::pack(plain, format, room);
+    }
     void record(Lane /*lane*/, Mark /*mark*/) override {}
     void wait(Lane /*waiter*/, Lane /*lane*/, Mark /*mark*/) override {}
     void synchronize(Lane /*lane*/, Mark /*mark*/) override {}
     void discard(std::span<std::byte> bytes, const Marks& /*after*/) override { std::ranges::fill(bytes, poison); }
 
     void stamp(std::size_t number) override {
-        stamps_.resize(number);
-        stamps_.push_back(clock_.elapsed());
+        if (number >= stamps_.size()) stamps_.resize(number + 1);
+        stamps_[number] = clock_.elapsed();
     }
     Micros time_between(std::size_t first, std::size_t second) override { return stamps_[second] - stamps_[first]; }
 

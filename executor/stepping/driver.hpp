@@ -45,9 +45,14 @@ public:
 
     /// `memory` is the kind of the end that is on the host.
     virtual void copy(Lane lane, std::span<const Transfer> transfers, HostMemory memory) = 0;
-    /// Both lie in the arena.
+    /// Into the arena, from there or from pinned memory.
     virtual void unpack(Lane /*lane*/, std::span<const std::byte> /*packed*/, std::span<std::byte> /*plain*/) {
         throw DeviceError("this driver cannot unpack");
+    }
+    /// From pinned memory into codec::largest_packed_size() bytes of the arena. The host waits for the form's size.
+    virtual Bytes pack(Lane /*lane*/, std::span<const std::byte> /*plain*/, FloatFormat /*format*/,
+                       std::span<std::byte> /*room*/) {
+        throw DeviceError("this driver cannot pack");
     }
     virtual void record(Lane lane, Mark mark) = 0;
     virtual void wait(Lane waiter, Lane lane, Mark mark) = 0;
@@ -56,7 +61,7 @@ public:
     /// These bytes have no value from that moment until their next use. A driver may poison them.
     virtual void discard(std::span<std::byte> /*bytes*/, const Marks& /*after*/) {}
 
-    /// Notes when the caller's lane gets here. The numbers count from 0, and may start again.
+    /// Notes when the caller's lane gets here. The numbers are small, and may be used again.
     virtual void stamp(std::size_t number) = 0;
     /// The host waits for both stamps.
     virtual Micros time_between(std::size_t first, std::size_t second) = 0;

@@ -39,8 +39,8 @@ public:
     ItineraryMaker(const Schedule& schedule, const Cells& cells)
         : workload_(*schedule.workload), plan_(schedule.plan), spans_(schedule.predicted.spans), cells_(cells),
           ids_(ids_before_packing(workload_)), tasks_(tasks_of_steps(workload_, plan_, ids_)),
-          op_count_(index(ids_.back()) + 1), last_op_(plan_.blocks.size(), 0), free_after_(plan_.blocks.size(), 0),
-          read_cells_(plan_.blocks.size()), final_after_(cells.count(), 0) {
+          op_count_(ids_.empty() ? 0 : index(ids_.back()) + 1), last_op_(plan_.blocks.size(), 0),
+          free_after_(plan_.blocks.size(), 0), read_cells_(plan_.blocks.size()), final_after_(cells.count(), 0) {
         for (const StepId id : plan_.steps.ids()) by_start_.push_back(id);
         std::ranges::stable_sort(by_start_, {}, [&](StepId id) { return spans_[id].start; });
         before_ = ops_before_steps(plan_, tasks_, by_start_);

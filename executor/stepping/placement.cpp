@@ -138,4 +138,32 @@ std::vector<Place> place_beside(const Workload& workload, OpId op, const Visit& 
     return Placer(workload, op, visit, held, slots).place();
 }
 
+std::vector<Place> place_unplanned(std::span<const Use> uses, std::span<const Place> busy, Replicas& replicas,
+                                   Slots& slots) {
+    std::vector<Place> places, taken;
+    std::vector<std::size_t> missing;
+    for (const Use& use : uses) {
+        if (const Slot* slot = replicas.slot_with(use.access.buffer)) {
+            taken.push_back(places.emplace_back(slot->place));
+        } else {
+            missing.push_back(places.size());
+            places.push_back({use.access.buffer, use.access.region});
+        }
+    }
+    for (const std::size_t number : missing) {
+        std::vector<Place> avoided = taken;
+        avoided.insert(avoided.end(), busy.begin(), busy.end());
+        std::optional<Bytes> offset = slots.cheapest_offset(places[number], avoided);
+        if (!offset) offset = slots.cheapest_offset(places[number], taken);
+        if (!offset) {
+            Bytes end = 0;
+            for (Place& place : places) end = (place = {place.buffer, place.region, end}).end();
+            break;
+        }
+        places[number].offset = *offset;
+        taken.push_back(places[number]);
+    }
+    return places;
+}
+
 } // namespace dovetail::stepping

@@ -1,12 +1,15 @@
 #include <dovetail/executor/stepping/replicas.hpp>
+#include <dovetail/executor/unpacking_ops.hpp>
 
 #include <utility>
 
 namespace dovetail::stepping {
 
-Replicas::Replicas(const Workload& workload, const Cells& cells, HostBuffers host, Lanes& lanes, Slots& slots)
+Replicas::Replicas(const Workload& workload, const Cells& cells, HostBuffers host, Lanes& lanes, Slots& slots,
+                   Supplier supplier)
     : workload_(workload), cells_(cells), lanes_(lanes), slots_(slots), host_(std::move(host)),
-      cells_of_(workload.buffers.size()), state_(cells.count()) {
+      supplier_(std::move(supplier)), forms_(forms_of(workload)), cells_of_(workload.buffers.size()),
+      state_(cells.count()) {
     for (const BufferId id : workload.buffers.ids()) {
         const Buffer& buffer = workload.buffers[id];
         roles_.add(buffer.starts.empty() ? Role::temporary : buffer.changes ? Role::changing : Role::constant);
@@ -56,7 +59,39 @@ Slot& Replicas::occupy(const Place& place) {
 }
 
 void Replicas::fetch(Slot& slot, std::span<const CellId> cells) {
-    gather(slot.place.buffer, cells, &slot);
+    const BufferId buffer = slot.place.buffer;
+    gather(buffer, cells, &slot);
+    if (supplier_ && workload_.buffers[buffer].packs == no_id<BufferId> &&
+        !std::ranges::all_of(cells, [&](CellId cell) { return replica(cell, &slot).valid; }))
+        supply(slot);
+}
+
+void Replicas::supply(Slot& slot) {
+    const BufferId buffer = slot.place.buffer;
+    if (const auto form = forms_.find(buffer); form != forms_.end())
+        if (Slot* on_device = slot_with(form->second)) return unpack(*on_device, slot);
+    const Bytes size = workload_.buffers[buffer].size;
+    lanes_.wait(Lane::uploads, last_used(slot));
+    supplier_(buffer, slots_.bytes_of(slot.place).first(size));
+    copied_[Lane::uploads] += size;
+    note_filled(slot, lanes_.record(Lane::uploads));
+}
+
+Slot* Replicas::slot_with(BufferId buffer) {
+    const Replica* found = valid_on_device(cells_of_[buffer].front());
+    return found != nullptr ? found->slot : nullptr;
+}
+
+Marks Replicas::last_used(Slot& slot) {
+    Marks used;
+    for (const CellId cell : cells_of_[slot.place.buffer]) used.include(replica(cell, &slot).used);
+    return used;
+}
+
+void Replicas::note_filled(Slot& slot, const Marks& done) {
+    for (const CellId cell : cells_of_[slot.place.buffer])
+        replica(cell, &slot) = {.slot = &slot, .valid = true, .written = done, .used = done};
+    slot.used.include(done);
 }
 
 void Replicas::unpack(Slot& form, Slot& slot) {
@@ -65,18 +100,15 @@ void Replicas::unpack(Slot& form, Slot& slot) {
     if (std::ranges::all_of(cells_of_[plain], [&](CellId cell) { return replica(cell, &slot).valid; })) return;
     fetch(form, cells_of_[packed]);
 
-    Marks ready;
+    Marks ready = last_used(slot);
     for (const CellId cell : cells_of_[packed]) ready.include(replica(cell, &form).written);
-    for (const CellId cell : cells_of_[plain]) ready.include(replica(cell, &slot).used);
     lanes_.wait(Lane::within_device, ready);
     lanes_.driver().unpack(Lane::within_device, slots_.bytes_of(form.place),
                            slots_.bytes_of(slot.place).first(workload_.buffers[plain].size));
     const Marks done = lanes_.record(Lane::within_device);
     for (const CellId cell : cells_of_[packed]) replica(cell, &form).used.include(done);
-    for (const CellId cell : cells_of_[plain])
-        replica(cell, &slot) = {.slot = &slot, .valid = true, .written = done, .used = done};
     form.used.include(done);
-    slot.used.include(done);
+    note_filled(slot, done);
 }
 
 void Replicas::save(BufferId buffer, std::span<const CellId> cells) {
@@ -153,6 +185,7 @@ void Replicas::copy(BufferId buffer, std::span<const CellId> cells, Slot* from, 
 
 /// Even a value that the plan has no more use for is saved, since an op out of turn may have.
 void Replicas::evict(Slot& slot) {
+    if (is_constant(slot.place.buffer)) return drop(slot);
     std::vector<CellId> unsaved;
     for (const CellId cell : slot.cells)
         if (!state_[cell].on_host.valid && replica(cell, &slot).valid && valid_on_device(cell, &slot) == nullptr)

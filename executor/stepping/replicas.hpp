@@ -3,14 +3,21 @@
 #include <dovetail/executor/stepping/lanes.hpp>
 #include <dovetail/executor/stepping/slots.hpp>
 
+#include <functional>
+
 namespace dovetail::stepping {
+
+/// Gives the uploads' lane the work of filling bytes of the arena with a whole constant that has no plain bytes in host
+/// memory, since the host holds it only packed, or in a file.
+using Supplier = std::function<void(BufferId constant, std::span<std::byte> to)>;
 
 /// Knows where the present value of each cell is, and who last read and wrote each copy of it. It makes the copies
 /// and waits that a request needs, and no others. The data is therefore right whatever is asked, in whatever order.
 class Replicas {
 public:
-    /// Refers to all of these but `host`.
-    Replicas(const Workload& workload, const Cells& cells, HostBuffers host, Lanes& lanes, Slots& slots);
+    /// Refers to all of these but `host` and `supplier`. With a supplier, constants must be accessed whole.
+    Replicas(const Workload& workload, const Cells& cells, HostBuffers host, Lanes& lanes, Slots& slots,
+             Supplier supplier);
 
     /// From here on the caller's lane, the application's memory has the values of the buffers that change.
     void begin_pass();
@@ -37,6 +44,9 @@ public:
     /// A packed form has no value while its memory is empty.
     void rebind(BufferId buffer, std::span<std::byte> memory);
 
+    /// A slot with the value of a buffer that is only ever accessed whole; null if there is none.
+    Slot* slot_with(BufferId buffer);
+    const std::vector<CellId>& cells_of(BufferId buffer) const { return cells_of_[buffer]; }
     bool is_constant(BufferId buffer) const { return roles_[buffer] == Role::constant; }
     std::span<std::byte> memory_of(BufferId buffer) const { return host_[buffer]; }
     /// The bytes that each lane has been given so far.
@@ -61,6 +71,9 @@ private:
     Replica* valid_on_device(CellId cell, const Slot* other_than = nullptr);
     void gather(BufferId buffer, std::span<const CellId> cells, Slot* to);
     void copy(BufferId buffer, std::span<const CellId> cells, Slot* from, Slot* to);
+    void supply(Slot& slot);
+    Marks last_used(Slot& slot);
+    void note_filled(Slot& slot, const Marks& done);
     void evict(Slot& slot);
     void drop(Slot& slot);
     void read_anew(BufferId buffer, const Marks& filled);
@@ -70,6 +83,8 @@ private:
     Lanes& lanes_;
     Slots& slots_;
     HostBuffers host_;
+    Supplier supplier_;
+    std::map<BufferId, BufferId> forms_;
     IdVector<BufferId, Role> roles_;
     IdVector<BufferId, std::vector<CellId>> cells_of_;
     IdVector<CellId, Cell> state_;

@@ -5,12 +5,14 @@
 
 namespace dovetail::stepping {
 
-Walker::Walker(const Schedule& schedule, bool repeats, HostBuffers host, std::span<std::byte> arena, Lanes& lanes)
+Walker::Walker(const Schedule& schedule, bool repeats, HostBuffers host, std::span<std::byte> arena, Lanes& lanes,
+               Supplier supplier)
     : workload_(std::make_shared<const Workload>(without_unpacking(*schedule.workload))),
       cells_(cells_of_plan(schedule)), itineraries_(make_itineraries(schedule, cells_, repeats)), lanes_(lanes),
-      slots_(arena), replicas_(*workload_, cells_, std::move(host), lanes, slots_), timer_(lanes.driver()) {}
+      slots_(arena), replicas_(*workload_, cells_, std::move(host), lanes, slots_, std::move(supplier)),
+      timer_(lanes.driver()) {}
 
-CUstream_st* Walker::begin(CUstream_st* stream, bool is_timed) {
+CUstream_st* Walker::begin(CUstream_st* stream, bool is_timed, bool prefetches) {
     if (is_in_pass()) throw InputError("a pass has begun already; call end() before begin()");
     CUstream_st* const attached = lanes_.attach(stream);
     replicas_.begin_pass();
@@ -20,6 +22,7 @@ CUstream_st* Walker::begin(CUstream_st* stream, bool is_timed) {
     copied_before_ = replicas_.copied();
     expected_ = released_ = 0;
     catch_up();
+    is_on_plan_ = prefetches;
     run_errands();
     return attached;
 }
@@ -42,14 +45,7 @@ std::vector<View> Walker::acquire(OpId op) {
     if (!held_.empty()) moved = place_beside(*workload_, op, visit, held_, slots_);
 
     timer_.stop();
-    Hold hold{op, &visit};
-    lend(hold, held_.empty() ? visit.places : moved);
-    std::vector<View> views;
-    views.reserve(visit.uses.size());
-    for (const auto& [access, cells, place] : visit.uses)
-        views.push_back(place ? slots_.view(hold.slots[*place]->place, access.region)
-                              : view_of(replicas_.memory_of(access.buffer), access.region));
-    held_.push_back(std::move(hold));
+    std::vector<View> views = lend({op, &visit}, held_.empty() ? visit.places : moved);
 
     if (index(op) != expected_) {
         ++counts_.out_of_turn;
@@ -65,7 +61,23 @@ std::vector<View> Walker::acquire(OpId op) {
     return views;
 }
 
-void Walker::lend(Hold& hold, std::span<const Place> places) {
+std::vector<View> Walker::acquire_unplanned(std::span<const BufferId> constants) {
+    unplanned_.uses.clear();
+    for (const BufferId id : constants)
+        unplanned_.uses.push_back(
+            {{id, {0, workload_->buffers[id].size}}, replicas_.cells_of(id), unplanned_.uses.size()});
+    unplanned_.places = place_unplanned(unplanned_.uses, unplanned_.places, replicas_, slots_);
+    ++counts_.out_of_turn;
+    is_on_plan_ = false;
+    return lend({no_id<OpId>, &unplanned_}, unplanned_.places);
+}
+
+void Walker::release_unplanned() {
+    take_back(held_.back());
+    held_.pop_back();
+}
+
+std::vector<View> Walker::lend(Hold hold, std::span<const Place> places) {
     const auto fetched = [&] { return replicas_.copied()[Lane::uploads] + replicas_.copied()[Lane::within_device]; };
     const Bytes fetched_before = fetched();
     hold.slots.reserve(places.size());
@@ -78,6 +90,14 @@ void Walker::lend(Hold& hold, std::span<const Place> places) {
     for (const auto& [access, cells, place] : hold.visit->uses)
         if (place) ready.include(replicas_.lend(*hold.slots[*place], cells, access.mode));
     lanes_.wait(Lane::caller, ready);
+
+    std::vector<View> views;
+    views.reserve(hold.visit->uses.size());
+    for (const auto& [access, cells, place] : hold.visit->uses)
+        views.push_back(place ? slots_.view(hold.slots[*place]->place, access.region)
+                              : view_of(replicas_.memory_of(access.buffer), access.region));
+    held_.push_back(std::move(hold));
+    return views;
 }
 
 void Walker::release(OpId op) {

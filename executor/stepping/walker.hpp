@@ -13,15 +13,19 @@ class Walker {
 public:
     /// The plan's kernels must follow each other in the workload's order, and its blocks lie at multiples of
     /// block_alignment in the arena. Refers to `lanes`, which must be synchronized before this is destroyed.
-    Walker(const Schedule& schedule, bool repeats, HostBuffers host, std::span<std::byte> arena, Lanes& lanes);
+    Walker(const Schedule& schedule, bool repeats, HostBuffers host, std::span<std::byte> arena, Lanes& lanes,
+           Supplier supplier = {});
     Walker(const Walker&) = delete;
     Walker& operator=(const Walker&) = delete;
 
-    /// Gives the stream to launch on.
-    CUstream_st* begin(CUstream_st* stream, bool is_timed);
+    /// Gives the stream to launch on. Unless it `prefetches`, nothing moves until an op is acquired.
+    CUstream_st* begin(CUstream_st* stream, bool is_timed, bool prefetches = true);
     /// As Op::accesses.
     std::vector<View> acquire(OpId op);
     void release(OpId op);
+    /// For work that is no op of the plan and reads these constants whole, while nothing else is held.
+    std::vector<View> acquire_unplanned(std::span<const BufferId> constants);
+    void release_unplanned();
     PassCounts end();
 
     void rebind(BufferId buffer, std::span<std::byte> memory);
@@ -32,7 +36,7 @@ public:
 
 private:
     std::vector<Hold>::iterator find_hold(OpId op, std::string_view doing);
-    void lend(Hold& hold, std::span<const Place> places);
+    std::vector<View> lend(Hold hold, std::span<const Place> places);
     void take_back(const Hold& hold);
     void catch_up();
     void run_errands();
@@ -47,6 +51,7 @@ private:
     Replicas replicas_;
     OpTimer timer_;
     std::size_t passes_ = 0;
+    Visit unplanned_; ///< the latest
 
     // Of the pass at hand.
     const Itinerary* itinerary_ = nullptr;

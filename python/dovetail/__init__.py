@@ -1,5 +1,8 @@
 """Plans GPU copies and kernels so that they overlap, predicts the time, and runs the plan."""
 
+from importlib import import_module
+from types import ModuleType
+
 from . import _cuda, _native
 from ._commands import calibrate, check, compare, run, simulate
 from ._data import Access, Data
@@ -16,6 +19,14 @@ from ._task import Operand, Stream, Task
 _native.set_cuda_prefixes(_cuda.prefixes())
 
 __version__ = _native.version()
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`dovetail.torch` imports PyTorch, so it waits until it is used."""
+    if name != "torch":
+        raise AttributeError(f"module 'dovetail' has no attribute {name!r}")
+    return import_module(".torch", __name__)
+
 
 __all__ = [
     "Access",

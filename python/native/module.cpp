@@ -15,5 +15,6 @@ NB_MODULE(_native, module) {
     bind_arrays(module);
     bind_programs(module);
     bind_libraries(module);
+    bind_offloading(module);
     bind_studies(module);
 }

@@ -20,6 +20,7 @@ void bind_commands(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_programs(nb::module_& module);
 void bind_libraries(nb::module_& module);
+void bind_offloading(nb::module_& module);
 void bind_studies(nb::module_& module);
 
 } // namespace dovetail::python

@@ -48,7 +48,7 @@ public:
     }
     std::shared_ptr<std::byte> allocate_pinned(Bytes size) override {
         const auto current = select();
-        return dovetail::allocate_pinned(size);
+        return allocate_registered(size);
     }
 
     CUstream_st* attach(CUstream_st* stream) override {
@@ -77,6 +77,12 @@ public:
         codec::launch_unpack(packed.data(), plain, streams_[lane]);
     }
 
+    Bytes pack(Lane lane, std::span<const std::byte> plain, FloatFormat format, std::span<std::byte> room) override {
+        const auto current = select();
+        codec::launch_pack(plain, format, room, streams_[lane]);
+        return codec::fetch_packed_size(room.data(), streams_[lane]);
+    }
+
     void record(Lane lane, Mark mark) override {
         const auto current = select();
         events_[lane].record(mark, streams_[lane]);
@@ -92,7 +98,7 @@ public:
 
     void stamp(std::size_t number) override {
         const auto current = select();
-        if (number == stamps_.size()) stamps_.push_back(make_event(true));
+        while (number >= stamps_.size()) stamps_.push_back(make_event(true));
         check_cuda(cudaEventRecord(stamps_[number].get(), streams_[Lane::caller]), "timing a task");
     }
     Micros time_between(std::size_t first, std::size_t second) override {
