@@ -103,7 +103,7 @@ def test_one_odd_call_keeps_the_plan_and_a_lasting_order_gets_its_own(device):
     made = plan.plans_made
     assert_same_passes(model[1], twins[1], x, passes=1)
     assert unplanned_uses(plan) == 12
-    assert_same_passes(model[0], twins[0], x)
+    assert_same_passes(model[0], twins[0], x, passes=5)
     assert plan.plans_made == made and {name[0] for name in plan.resident} == {"0"}
     assert_same_passes(model[1], twins[1], x)
     assert unplanned_uses(plan) == 0 and {name[0] for name in plan.resident} == {"1"}
