@@ -1,5 +1,5 @@
 # pip builds this through pyproject.toml. scripts/test.sh builds it in place, and so can you, with a Python that has
-# requirements-dev.txt:
+# requirements-dev.txt, and for dovetail.torch requirements-torch.txt:
 #
 #   cmake -B build -DDOVETAIL_PYTHON=ON -DPython_EXECUTABLE=$(which python)
 #   cmake --build build --target dovetail dovetail_python

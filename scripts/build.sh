@@ -42,6 +42,8 @@ need_python_tools() {
     need_packages python3-dev python3-venv
     [[ -x $python ]] || python3 -m venv build/venv
     "$python" -m pip install --quiet --disable-pip-version-check --requirement python/requirements-dev.txt
+    # Compiling all of PyTorch's modules would take longer than the tests that import a few.
+    "$python" -m pip install --quiet --disable-pip-version-check --no-compile --requirement python/requirements-torch.txt
 }
 
 # configure [CMAKE_OPTION...]

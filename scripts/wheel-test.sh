@@ -44,5 +44,7 @@ echo "Passed: the wheel needs only the C and C++ runtimes"
 
 pip install --quiet --requirement origin/python/requirements-dev.txt
 python -m pytest --quiet origin/python/tests
-mypy --config-file origin/pyproject.toml --package dovetail
+# This environment is without PyTorch, which the package must not need.
+test -f "$package/torch/__init__.py"
+mypy --config-file origin/pyproject.toml --package dovetail --exclude /torch/
 echo "Passed: $(basename dist/*.whl) with $(python --version)"

@@ -25,6 +25,12 @@ def test_the_examples_run(page):
     run_blocks(page, "python")
 
 
+def test_the_examples_for_pytorch_run():
+    pytest.importorskip("torch")
+    pytest.importorskip("safetensors")
+    run_blocks("docs/pytorch.md", "python")
+
+
 @pytest.mark.gpu
 def test_the_examples_for_a_gpu_run():
     pytest.importorskip("cupy")

@@ -7,6 +7,7 @@
 #include <dovetail/executor/stepping/driver.hpp>
 
 #include <deque>
+#include <map>
 
 namespace dovetail::test {
 
@@ -37,6 +38,10 @@ public:
     void unpack(Lane lane, std::span<const std::byte> packed, std::span<std::byte> plain) override {
         queues_[lane].push_back({[packed, plain] { codec::unpack(packed, plain); }});
     }
+    Bytes pack(Lane lane, std::span<const std::byte> plain, FloatFormat format, std::span<std::byte> room) override {
+        run_until([&] { return queues_[lane].empty(); });
+        return codec::pack(plain, format, room);
+    }
     void record(Lane lane, Mark mark) override {
         queues_[lane].push_back({[this, lane, mark] { reached_[lane] = mark; }});
     }
@@ -54,10 +59,14 @@ public:
 
     void stamp(std::size_t number) override {
         stamps_.resize(std::max(stamps_.size(), number + 1));
-        enqueue([this, number] { stamps_[number] = clock_; });
+        ++pending_stamps_[number];
+        enqueue([this, number] {
+            stamps_[number] = clock_;
+            --pending_stamps_[number];
+        });
     }
     Micros time_between(std::size_t first, std::size_t second) override {
-        finish_callers_work();
+        run_until([&] { return pending_stamps_[first] + pending_stamps_[second] == 0; });
         return stamps_[second] - stamps_[first];
     }
 
@@ -112,6 +121,7 @@ private:
     std::vector<std::pair<std::span<std::byte>, stepping::Marks>> freed_;
     Micros clock_ = 0;
     std::vector<Micros> stamps_;
+    std::map<std::size_t, int> pending_stamps_;
 };
 
 } // namespace dovetail::test

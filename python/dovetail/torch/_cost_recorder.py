@@ -29,6 +29,8 @@ class Stretch:
     weights: list[Weight] = field(default_factory=list)
     flops: Counter[torch.dtype] = field(default_factory=Counter)
     traffic: int = 0
+    later_traffic: int = 0
+    """Of the kernels without flops that follow a product, whose time the product's flops must not hide."""
 
 
 class CostRecorder(TorchDispatchMode):
@@ -62,9 +64,13 @@ class CostRecorder(TorchDispatchMode):
         sources = dict.fromkeys(tensor.untyped_storage() for tensor in inputs)
         if written or any(tensor.untyped_storage() not in sources for tensor in outputs):  # else it is a view
             stretch = self._stretch_using([self._weights[source] for source in sources if source in self._weights])
-            stretch.traffic += traffic_of(func, inputs, outputs)
+            traffic = traffic_of(func, inputs, outputs)
             if flops := flops_of(func, args, kwargs, result):
                 stretch.flops[inputs[0].dtype] += flops
+            if flops or not stretch.flops:
+                stretch.traffic += traffic
+            else:
+                stretch.later_traffic += traffic
         return result
 
     def _stretch_using(self, weights: list[Weight]) -> Stretch:

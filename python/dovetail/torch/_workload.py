@@ -32,7 +32,12 @@ def workload(model: torch.nn.Module, /, *args: Any, **kwargs: Any) -> dict[str, 
     used = dict.fromkeys(weight for stretch in recorder.stretches for weight in stretch.weights)
     buffers = [_buffer(weight) for weight in used]
     buffers.append({"name": _ACTIVATIONS, "size": max(recorder.peak_activation_bytes, 1), "temporary": True})
-    ops = [_op(number, stretch) for number, stretch in enumerate(recorder.stretches, 1)]
+    ops = []
+    for number, stretch in enumerate(recorder.stretches, 1):
+        name = f"{number} {_plain(stretch.weights[0].name)}" if stretch.weights else "forward"
+        ops.append(_op(name, stretch, is_first=not ops))
+        if stretch.later_traffic:
+            ops.append(_op(f"after {number}", Stretch(traffic=stretch.later_traffic), is_first=False))
     if small_bytes := sum(weight.size for weight in weights.values() if weight.size < LARGE_WEIGHT_BYTES):
         buffers.append({"name": _SMALL_WEIGHTS, "size": small_bytes})
         for op in ops:
@@ -108,10 +113,10 @@ def _buffer(weight: Weight) -> dict[str, Any]:
     return buffer
 
 
-def _op(number: int, stretch: Stretch) -> dict[str, Any]:
+def _op(name: str, stretch: Stretch, is_first: bool) -> dict[str, Any]:
     main_dtype = max(stretch.flops, key=stretch.flops.__getitem__, default=torch.float32)
     op: dict[str, Any] = {
-        "name": f"{number} {_plain(stretch.weights[0].name)}" if stretch.weights else "forward",
+        "name": name,
         "flops": stretch.flops.total(),
         "traffic": stretch.traffic,
         "precision": _PRECISIONS.get(main_dtype, "fp32"),
@@ -119,7 +124,7 @@ def _op(number: int, stretch: Stretch) -> dict[str, Any]:
         "updates": [_plain(weight.name) for weight in stretch.weights if weight.is_written],
     }
     # One buffer both chains the ops and holds the activations' room for the whole pass.
-    op.setdefault("writes" if number == 1 else "updates", []).append(_ACTIVATIONS)
+    op.setdefault("writes" if is_first else "updates", []).append(_ACTIVATIONS)
     return op
 
 

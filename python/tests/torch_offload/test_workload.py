@@ -1,12 +1,10 @@
 import copy
 
 import pytest
+import torch
 
 import dovetail
-
-torch = pytest.importorskip("torch")
-
-from dovetail.torch._workload import workload  # noqa: E402
+from dovetail.torch import workload
 
 nn, F = torch.nn, torch.nn.functional
 WIDTH = 256
@@ -50,7 +48,7 @@ def sizes(work):
 def test_each_large_weight_begins_an_op_and_small_ones_only_take_memory(device):
     work = workload(nn.Sequential(nn.ReLU(), linear(bias=True), nn.ReLU(), linear()), rows())
     product = 2 * 8 * WIDTH * WIDTH
-    assert costs(work) == [(product, MATRIX + ROW + 3 * 16 * ROW), (product, MATRIX + 16 * ROW)]
+    assert costs(work) == [(product, MATRIX + ROW + 2 * 16 * ROW), (0, 16 * ROW), (product, MATRIX + 16 * ROW)]
     assert sizes(work) == {"1.weight": MATRIX, "3.weight": MATRIX, "(small weights)": ROW, "(activations)": 24 * ROW}
     first, second = (op for op in dovetail.simulate(work, machine="h100").ops if op["name"][0] in "12")
     assert first["end_us"] <= second["start_us"]
@@ -84,7 +82,7 @@ def test_attention_is_one_fused_kernel(device, causal, scores):
 def test_pytorchs_own_transformer_shows_its_products_and_never_holds_its_scores(device):
     model = nn.TransformerEncoderLayer(WIDTH, 32, WIDTH, batch_first=True).eval()
     work = workload(model, rows(512)[None])
-    assert len(work["ops"]) == 4
+    assert sum(op["flops"] > 0 for op in work["ops"]) == 4
     assert sum(op["flops"] for op in work["ops"]) == 2 * 512 * 6 * WIDTH * WIDTH + 4 * 512 * 512 * WIDTH
     assert sizes(work)["(activations)"] < 32 * 512 * 512
 
@@ -137,7 +135,7 @@ def test_a_branch_on_values_is_followed_on_the_cpu_and_refused_on_meta():
 
 def test_a_meta_model_may_have_real_buffers():
     model = Model(lambda m, x: m.layer(x) * m.scale, layer=linear(device="meta"), scale=torch.ones(WIDTH))
-    assert costs(workload(model, rows())) == [(2 * 8 * WIDTH * WIDTH, MATRIX + ROW + 32 * ROW)]
+    assert costs(workload(model, rows())) == [(2 * 8 * WIDTH * WIDTH, MATRIX + 16 * ROW), (0, 17 * ROW)]
 
 
 def test_names_stay_plain_text():
@@ -176,6 +174,6 @@ def test_a_llama_on_meta_has_the_flops_of_its_shapes():
     work = workload(model, input_ids=torch.zeros(1, 2048, dtype=torch.long))
     products = 2 * 2048 * 4096 * (2 * (4 * 4096 + 3 * 11008) + 32000)
     attention = 2 * 4 * 4096 * (2048 * 2049 // 2)
-    assert len(work["ops"]) == 2 * 7 + 2
+    assert sum(not op["name"].startswith("after") for op in work["ops"]) == 2 * 7 + 2
     assert sum(op["flops"] for op in work["ops"]) == pytest.approx(products + attention, rel=1e-6)
     assert dovetail.simulate(work, machine="rtx4090", memory_limit="1GiB", iterations=100).ok
