@@ -21,10 +21,10 @@ class _CallMarker:
     def __call__(self, *_: object) -> None:
         if self._engine is None:
             return
-        if torch.compiler.is_dynamo_compiling():
-            refuse_compiling()
         if self._entered is None:
             self._engine.leave()
+        elif torch.compiler.is_dynamo_compiling():
+            refuse_compiling()
         else:
             self._engine.enter(self._entered)
 

@@ -32,7 +32,7 @@ def workload(model: torch.nn.Module, /, *args: Any, **kwargs: Any) -> dict[str, 
     used = dict.fromkeys(weight for stretch in recorder.stretches for weight in stretch.weights)
     buffers = [_buffer(weight) for weight in used]
     buffers.append({"name": _ACTIVATIONS, "size": max(recorder.peak_activation_bytes, 1), "temporary": True})
-    ops = []
+    ops: list[dict[str, Any]] = []
     for number, stretch in enumerate(recorder.stretches, 1):
         name = f"{number} {_plain(stretch.weights[0].name)}" if stretch.weights else "forward"
         ops.append(_op(name, stretch, is_first=not ops))
