@@ -102,7 +102,7 @@ void WeightStore::allocate(Weight& weight) {
     if (weight.spec.size > left)
         throw InputError(
             fmt::format("weight '{}' has no file to stay in, and its {} do not fit the {} that are left of "
-                        "the host's limit; raise the limit",
+                        "the host's limit; raise `host_memory`",
                         weight.spec.name, format_size(weight.spec.size), format_size(left)));
     if (weight.memory) return;
     Bytes room = left - weight.spec.size;

@@ -51,7 +51,7 @@ class Checkpoint:
             for path in paths:
                 self._index(str(path.absolute()))
 
-    def find(self, names: Sequence[str], shape: Sequence[int]) -> Stored:
+    def find(self, names: Sequence[str], shape: Sequence[int]) -> Stored | None:
         """A tied tensor is stored under any one of its names."""
         for name in names:
             if stored := self._tensors.get(name):
@@ -60,10 +60,7 @@ class Checkpoint:
                         f"{stored.path}: {name!r} has the shape {stored.shape}, but the model's has {tuple(shape)}"
                     )
                 return stored
-        raise InputError(
-            f"{names[0]!r} is on the meta device, and none of the files has it; if the model computes it, as a "
-            "table of positions, build the model under accelerate.init_empty_weights(), which keeps buffers real"
-        )
+        return None
 
     def _index(self, path: str) -> None:
         try:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 import threading
 
 import torch
 
 from .. import _native
+from .._errors import InputError
 from .._inputs import Input, reading_text
 from ._geometry import Geometry
 
@@ -85,6 +88,7 @@ class Engine:
         """Held from each acquire to its release."""
         self.unused: list[int] = []
         self.is_closed = False
+        self._files: dict[str, os.stat_result] = {}
         self._gpu = device.index if device.type == "cuda" else None
         settings = device.type, self._gpu or 0, memory, host_memory
         if machine is None:
@@ -105,9 +109,11 @@ class Engine:
         return Weight(self, number, name, len(on_host))
 
     def add_from_file(self, name: str, size: int, dtype: torch.dtype, path: str, offset: int) -> Weight:
+        self._files.setdefault(path, os.stat(path))
         return Weight(self, self.native.add_from_file(name, size, _FORMATS.get(dtype), path, offset), name, size)
 
     def enter(self, model: int) -> None:
+        self._refuse_rewritten_files()
         with self.lock:
             self._forget_unused()
             self.native.enter(model, self.stream())
@@ -120,6 +126,13 @@ class Engine:
         self.is_closed = True
         del self.native  # which waits for the copies into the arena
         self.arena.free()
+
+    def _refuse_rewritten_files(self) -> None:
+        """One that was deleted or replaced is still open, with its old bytes."""
+        for path, then in self._files.items():
+            with contextlib.suppress(OSError):
+                if os.path.samestat(now := os.stat(path), then) and now.st_mtime_ns != then.st_mtime_ns:
+                    raise InputError(f"{path}: it was overwritten while a model runs from it; offload a new model")
 
     def _forget_unused(self) -> None:
         while self.unused:

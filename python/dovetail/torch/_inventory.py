@@ -22,6 +22,8 @@ class Member:
     """One tensor, which is tied if several modules hold it."""
 
     tensor: torch.Tensor
+    model: int
+    """The first that holds it."""
     names: list[str] = field(default_factory=list)
     names_in_files: list[str] = field(default_factory=list)
     holders: list[tuple[dict[str, Any], str]] = field(default_factory=list)
@@ -75,7 +77,7 @@ def members_of(models: Sequence[torch.nn.Module]) -> list[Member]:
     for number, model in enumerate(models):
         for name, module, table, key in _places_in(model):
             tensor = table[key]
-            member = members.setdefault(id(tensor), Member(tensor))
+            member = members.setdefault(id(tensor), Member(tensor, number))
             member.names.append(f"{number}.{name}" if len(models) > 1 else name)
             # A checkpoint of transformers may be that of the base model alone.
             member.names_in_files += [name, name.removeprefix(f"{getattr(model, 'base_model_prefix', '')}.")]
@@ -90,8 +92,9 @@ def groups_of(members: Sequence[Member], checkpoint: Checkpoint | None) -> list[
     """Raises InputError for a tensor that cannot be offloaded, and changes nothing."""
     for member in members:
         require_plain(member.names[0], member.tensor)
-    groups = [_group_in_file(member, checkpoint) for member in members if member.tensor.is_meta]
-    in_memory = [member for member in members if not member.tensor.is_meta]
+    groups = _groups_in_files(members, checkpoint)
+    in_files = {id(group.members[0][0]) for group in groups}
+    in_memory = [member for member in members if id(member) not in in_files]
     start, device = 0, None
     for member in sorted(in_memory, key=lambda member: (str(member.tensor.device), member.tensor.data_ptr())):
         tensor = member.tensor
@@ -123,9 +126,27 @@ def _places_in(model: torch.nn.Module) -> Iterator[tuple[str, torch.nn.Module, d
                     yield f"{prefix}.{key}" if prefix else key, module, table, key
 
 
-def _group_in_file(member: Member, checkpoint: Checkpoint | None) -> Group:
+def _groups_in_files(members: Sequence[Member], checkpoint: Checkpoint | None) -> list[Group]:
+    """The files are those of the model with meta tensors. They replace its others too, such as statistics."""
+    empty = [member for member in members if member.tensor.is_meta]
     if checkpoint is None:
-        raise InputError(f"{member.names[0]!r} is on the meta device; give the model's .safetensors as `files`")
-    stored = checkpoint.find(member.names_in_files, member.tensor.shape)
-    geometry = Geometry.of(torch.empty(stored.shape, dtype=stored.dtype, device="meta"), 0)
-    return Group([(member, geometry)], stored.size, stored)
+        if empty:
+            raise InputError(f"{empty[0].names[0]!r} is on the meta device; give the model's .safetensors as `files`")
+        return []
+    if not empty:
+        raise InputError("files: the model has its values already; build it on the meta device, or leave `files` out")
+    models, groups = {member.model for member in empty}, []
+    owners: dict[int, Member] = {}
+    for member in members:
+        stored = checkpoint.find(member.names_in_files, member.tensor.shape) if member.model in models else None
+        if stored:
+            if (owner := owners.setdefault(id(stored), member)).model != member.model:
+                raise InputError(f"{stored.path}: one tensor fits both {owner.names[0]!r} and {member.names[0]!r}")
+            geometry = Geometry.of(torch.empty(stored.shape, dtype=stored.dtype, device="meta"), 0)
+            groups.append(Group([(member, geometry)], stored.size, stored))
+        elif member.tensor.is_meta:
+            raise InputError(
+                f"{member.names[0]!r} is on the meta device, and none of the files has it; if the model computes it, "
+                "as a table of positions, build it under accelerate.init_empty_weights(), which keeps buffers real"
+            )
+    return groups

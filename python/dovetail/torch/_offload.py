@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import torch
 
@@ -53,7 +54,8 @@ def offload(
 
 
 def _models_in(given: torch.nn.Module | Iterable[torch.nn.Module]) -> list[torch.nn.Module]:
-    models = [given] if isinstance(given, torch.nn.Module) or not isinstance(given, Iterable) else list(given)
+    is_list = isinstance(given, Iterable) and not isinstance(given, torch.nn.Module | Mapping)
+    models: list[Any] = list(given) if is_list else [given]  # type: ignore[arg-type]
     for model in models:
         if not isinstance(model, torch.nn.Module):
             raise TypeError(f"model must be a torch.nn.Module or a list of them, not {type(model).__name__}")

@@ -19,6 +19,8 @@ class Effect(enum.Enum):
     VIEWS_OR_COPIES = enum.auto()
     """Such as `reshape`, which is made of other operators."""
     RESHAPES_IN_PLACE = enum.auto()
+    REPEATS = enum.auto()
+    """It does the same to each tensor of its lists, as an optimizer's step does."""
 
 
 class Traits(NamedTuple):
@@ -35,6 +37,10 @@ def traits_of(operator: Any) -> Traits:
     is_composite = torch._C._dispatch_has_kernel_for_dispatch_key(operator.name(), COMPOSITE)
     if torch.Tag.inplace_view in operator.tags:
         effect = Effect.RESHAPES_IN_PLACE
+    elif operator.name().startswith(
+        ("aten::_foreach_", "aten::_fused_adam", "aten::_fused_adagrad", "aten::_fused_sgd")
+    ):
+        effect = Effect.REPEATS
     elif changed:
         effect = Effect.CHANGES
     elif aliased and is_composite:

@@ -7,7 +7,8 @@ ones included, and a backward pass comes here like any other.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, NoReturn
+from dataclasses import dataclass
+from typing import Any, NoReturn
 
 import torch
 from torch.overrides import enable_reentrant_dispatch
@@ -17,13 +18,14 @@ from ._engine import Engine, Weight
 from ._geometry import Geometry, bytes_under
 from ._operators import COMPOSITE, Effect, Traits, traits_of
 
-_TRANSPOSE, _DETACH = torch.ops.aten.t.default, torch.ops.aten.detach.default
+_TRANSPOSE, _DETACH, _SET = torch.ops.aten.t.default, torch.ops.aten.detach.default, torch.ops.aten.set_.source_Tensor
 _HAS_NO_MEMORY = "a weight that dovetail streams has memory only within an operator of PyTorch; use its clone()"
 _NO_SUCH_ADDRESS = 1 << 62
 _ADDRESSES_PER_WEIGHT = 1 << 40
 
 
-class StorageIdentity(NamedTuple):
+@dataclass(frozen=True)
+class StorageIdentity:
     """Enough of a storage to tell which tensors are tied, as saving a model does."""
 
     address: int
@@ -37,6 +39,9 @@ class StorageIdentity(NamedTuple):
 
     def size(self) -> int:
         return self.length
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise InputError("a streamed weight has no storage to be shared or exported; call plan.remove() first")
 
 
 class StreamedTensor(torch.Tensor):
@@ -60,6 +65,11 @@ class StreamedTensor(torch.Tensor):
             return func._op_dk(COMPOSITE, *args, **kwargs)
         if traits.effect is Effect.VIEWS and isinstance(args[0], StreamedTensor):
             return _view(func, args[0], args[1:], kwargs)
+        if traits.effect is Effect.REPEATS and len(args[0]) > 1:
+            return _one_by_one(func, args, kwargs)
+        if func is _SET and isinstance(args[0], StreamedTensor):
+            args[0].data = args[1]
+            return args[0]
         changed = _find_streamed(args[at] if at < len(args) else kwargs.get(name) for at, name in traits.changed)
         if traits.effect is Effect.RESHAPES_IN_PLACE:
             name = (changed or _find_streamed(args))[0]._weight.name
@@ -110,6 +120,9 @@ class StreamedTensor(torch.Tensor):
     def __dlpack__(self, *args: object, **kwargs: object) -> NoReturn:
         raise InputError(f"the streamed weight {self._weight.name!r} has no lasting address; export its clone()")
 
+    def share_memory_(self) -> NoReturn:
+        raise InputError(f"the streamed weight {self._weight.name!r} cannot be shared with another process")
+
     def __deepcopy__(self, memo: dict[int, object]) -> torch.Tensor:
         return self._twin_on_host()
 
@@ -143,7 +156,9 @@ def streamed(weight: Weight, geometry: Geometry) -> StreamedTensor:
 
 @torch.compiler.disable
 def refuse_compiling() -> NoReturn:
-    raise InputError("an offloaded model cannot be compiled, since torch.compile needs weights that stay put")
+    raise InputError(
+        "an offloaded model cannot be compiled or exported, since torch.compile needs weights that stay put"
+    )
 
 
 def require_plain(name: str, tensor: torch.Tensor) -> None:
@@ -189,6 +204,14 @@ def _view(func: Any, base: StreamedTensor, args: Any, kwargs: Any) -> Any:
         return streamed(weight, geometry)
 
     return _mapped(shapes, over_weight)
+
+
+def _one_by_one(func: Any, args: Any, kwargs: dict[str, Any]) -> list[torch.Tensor] | None:
+    """All weights together would not fit."""
+    results: list[torch.Tensor] = []
+    for at in range(len(args[0])):
+        results += func(*(value[at : at + 1] if type(value) is list else value for value in args), **kwargs) or []
+    return results or None
 
 
 def _run(func: Any, traits: Traits, args: Any, kwargs: dict[str, Any], changed: list[StreamedTensor]) -> Any:

@@ -45,6 +45,8 @@ CHANGES = {
     "through state_dict": lambda layer, new: layer.state_dict()["weight"].copy_(new),
     "load_state_dict": lambda layer, new: layer.load_state_dict({"weight": new.cpu()}),
     "no longer shrinks": lambda layer, new: layer.weight.copy_(new * 2.0 ** -(new.view(torch.int16) % 60)),
+    "parametrization": lambda layer, new: nn.utils.parametrize.register_parametrization(layer, "weight", nn.ReLU()),
+    "set_": lambda layer, new: layer.weight.set_(new.clone()),
     "row": write_row,
     "data": assign_data,
     "data +=": add_to_data,
@@ -156,9 +158,9 @@ def test_parameters_that_an_old_graph_holds_are_replaced_with_a_warning():
     assert_same_bits(model(x), expected)
 
 
-def train_alike(model, twin, device, steps):
+def train_alike(model, twin, device, steps, **options):
     optimizers = [
-        torch.optim.SGD([p for p in one.parameters() if p.requires_grad], 0.1, foreach=False) for one in (model, twin)
+        torch.optim.AdamW([p for p in one.parameters() if p.requires_grad], **options) for one in (model, twin)
     ]
     for _ in range(steps):
         x, losses = batch(device), []
@@ -175,15 +177,16 @@ def train_alike(model, twin, device, steps):
 def test_a_lora_trains_over_streamed_weights_with_its_backward_pass_planned(device, machine):
     model = nn.Sequential(*map(Adapted, layers()))
     twin, plan = offload_beside_twin(model, device, machine=machine)
-    train_alike(model, twin, device, SETTLED)
+    train_alike(model, twin, device, SETTLED, foreach=False)
     assert unplanned_uses(plan) == 0
     assert "5.base.weight (2)" in plan._ask(lambda native: native.report()).json()
 
 
-def test_streamed_weights_can_be_trained_themselves(device):
+@pytest.mark.parametrize("options", [{"foreach": False}, {"foreach": True}, {"fused": True}], ids=str)
+def test_streamed_weights_can_be_trained_themselves(device, options):
     model = layers()
     twin, _ = offload_beside_twin(model, device, machine=SLOW_LINK)
-    train_alike(model, twin, device, 4)
+    train_alike(model, twin, device, 3, **options)
 
 
 def test_a_change_between_forward_and_backward_is_caught_as_for_a_plain_weight(device):

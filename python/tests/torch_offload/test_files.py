@@ -85,13 +85,17 @@ def test_more_changes_than_the_host_can_hold_are_refused(twin, tmp_path):
 
 def test_a_file_that_is_cut_short_later_fails_the_call(twin, tmp_path):
     model, path = on_meta(), tmp_path / "second.safetensors"
-    content = path.read_bytes()
+    content, written = path.read_bytes(), path.stat().st_mtime_ns
     offload(model, tmp_path, layers_on_host=1)
     assert_same_passes(model, twin, batch("cpu"))
     os.truncate(path, 5000)
+    with pytest.raises(dovetail.InputError, match=r"second\.safetensors: it was overwritten"):
+        model(batch("cpu"))
+    os.utime(path, ns=(written, written))
     with pytest.raises(dovetail.InputError, match=r"second\.safetensors"):
         model(batch("cpu"))
     path.write_bytes(content)
+    os.utime(path, ns=(written, written))
     assert_same_passes(model, twin, batch("cpu"))
 
 
@@ -120,3 +124,20 @@ def test_missing_files_are_named(tmp_path):
     for files, message in [(None, "`files`"), (tmp_path, "has no"), (tmp_path / "x.safetensors", "No such file")]:
         with pytest.raises(dovetail.InputError, match=message):
             offload(on_meta(), files)
+
+
+def test_the_files_also_replace_the_tensors_that_were_built_with_values(tmp_path):
+    twin = nn.Sequential(layers(2), nn.BatchNorm1d(WIDTH).bfloat16())
+    twin(batch("cpu"))
+    safetensors.save_file(twin.state_dict(), tmp_path / "model.safetensors")
+    model = nn.Sequential(layers(2), nn.BatchNorm1d(WIDTH))
+    with pytest.raises(dovetail.InputError, match="has its values already"):
+        offload(model, tmp_path)
+    model[0][0].to("meta")
+    offload(model, tmp_path)
+    assert_same_passes(model.eval(), twin.eval(), batch("cpu"))
+
+
+def test_two_models_cannot_take_the_same_tensor_of_a_file(twin, tmp_path):
+    with pytest.raises(dovetail.InputError, match=r"fits both '0\.0\.0\.weight' and '1\.0\.0\.weight'"):
+        offload([on_meta(), on_meta()], tmp_path)

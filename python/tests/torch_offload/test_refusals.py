@@ -68,6 +68,7 @@ def test_an_operation_on_more_weights_than_fit_is_refused(device):
         (lambda weight: weight.detach().t_(), "cannot act on"),
         (lambda weight: weight.detach().as_strided((2 * WIDTH, WIDTH), (WIDTH, 1)), "clone"),
         (lambda weight: torch.from_dlpack(weight.detach()), "no lasting address"),
+        (lambda weight: weight.share_memory_(), "another process"),
     ],
 )
 def test_what_needs_a_weights_own_memory_is_refused(device, misuse, message):
@@ -98,3 +99,10 @@ def test_capturing_a_cuda_graph_and_moving_the_model_are_refused():
     with pytest.raises(dovetail.InputError, match="remove"):
         model.cpu()
     assert_same_passes(model, twin, x)
+
+
+def test_exporting_is_refused():
+    model = layers()
+    offload(model, "100KiB", device="cpu")
+    with pytest.raises(dovetail.InputError, match="exported"):
+        torch.export.export(model, (batch("cpu"),))
