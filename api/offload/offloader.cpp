@@ -146,12 +146,13 @@ void Offloader::plan_if_due(std::optional<std::uint64_t> next_origin) {
                               ? unlimited_memory
                               : std::max<Bytes>(arena_.size(), static_cast<Bytes>(part_of_free_memory * free));
     }
+    if (planned_) follower_for({}); // which mends the plan if a weight that it packs has changed
     Schedule best = planner_.plan(*routine, std::min(*options_.memory, store_.bytes_to_hold_all()));
     if (planned_ && planned_->routine.uses == routine->uses) {
-        follower_for({}); // which mends the plan if a weight that it packs has changed
-        Schedule present = planner_.assess(*routine, planned_->schedule.plan);
-        if (best.time() > (1 - least_gain_) * present.time()) {
-            planned_ = {std::move(*routine), std::move(present)};
+        const Plan& present = planned_->schedule.plan;
+        if (planner_.time_in_haste(*routine, best.plan) >
+            (1 - least_gain_) * planner_.time_in_haste(*routine, present)) {
+            planned_ = {*routine, planner_.assess(*routine, present)};
             least_gain_ = gain_worth_a_new_plan;
             return;
         }

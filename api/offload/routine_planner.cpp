@@ -21,6 +21,14 @@ ScheduleOptions options_for(Bytes memory) {
     return {.scheduler = "auto:once=1", .memory_limit = memory, .iterations = many_passes, .overlap_iterations = true};
 }
 
+/// A plan for the times as they were measured keeps the link just as busy as the kernels, so any jitter in either
+/// holds the other up. Slack on the link costs only a little more unpacking.
+Routine in_haste(Routine routine) {
+    constexpr double part_of_time = 0.7;
+    for (Micros& time : routine.times) time *= part_of_time;
+    return routine;
+}
+
 } // namespace
 
 Workload RoutinePlanner::workload_of(const Routine& routine) const {
@@ -39,9 +47,13 @@ Workload RoutinePlanner::workload_of(const Routine& routine) const {
 }
 
 Schedule RoutinePlanner::plan(const Routine& routine, Bytes memory) const {
-    if (!store_.overflows()) return plan_in_order(workload_of(routine), machine_, options_for(memory));
-    // The disk is then what holds a pass up, so all that can should stay, as it does for tasks without times.
-    return assess(routine, plan_in_order(workload_of({routine.uses}), machine_, options_for(memory)).plan);
+    // Where the disk holds a pass up, all that can should stay, as it does for tasks without times.
+    const Routine assumed = store_.overflows() ? Routine{routine.uses} : in_haste(routine);
+    return assess(routine, plan_in_order(workload_of(assumed), machine_, options_for(memory)).plan);
+}
+
+Micros RoutinePlanner::time_in_haste(const Routine& routine, const Plan& plan) const {
+    return assess(in_haste(routine), plan).time();
 }
 
 Schedule RoutinePlanner::assess(const Routine& routine, Plan plan) const {

@@ -21,6 +21,8 @@ public:
     Schedule plan(const Routine& routine, Bytes memory) const;
     /// The same plan with other times.
     Schedule assess(const Routine& routine, Plan plan) const;
+    /// What plan() makes as short as it can: the time of a pass whose uses are quicker than they were timed.
+    Micros time_in_haste(const Routine& routine, const Plan& plan) const;
     /// For a walker that has no plan to follow.
     Schedule nothing() const;
 

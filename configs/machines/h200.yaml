@@ -231,6 +231,28 @@ kernel_curves:
       8MiB: {time: 19.83us, share: 0.6646, calls: 1.024, graph_time: 19.47us, graph_share: 0.6793, peak: 9.988us, mapped: 9.29, mapped_share: 1, mapped_inputs: 9.91}
       32MiB: {time: 64.6us, share: 0.8885, calls: 1.19, graph_time: 64.01us, graph_share: 0.8932, peak: 39.95us, mapped: 9.29, mapped_share: 1, mapped_inputs: 9.91}
       128MiB: {time: 263.8us, share: 1, calls: 1.03, graph_time: 263.2us, graph_share: 1, peak: 159.8us, mapped: 9.29, mapped_share: 1, mapped_inputs: 9.91}
+    "linear fp32":
+      2KiB: {time: 1.632us, share: 0.7479, calls: 2.591, graph_time: 1.943us, graph_share: 0.178, peak: 0.00145us, mapped: 171, mapped_share: 0.402, mapped_inputs: 151}
+      4KiB: {time: 1.61us, share: 0.7386, calls: 2.248, graph_time: 2.008us, graph_share: 0.1669, peak: 0.003866us, mapped: 15.3, mapped_share: 0.486, mapped_inputs: 15.5}
+      6KiB: {time: 1.839us, share: 0.6413, calls: 2.529, graph_time: 2.182us, graph_share: 0.1844, peak: 0.007248us, mapped: 34, mapped_share: 0.44, mapped_inputs: 35.6}
+      8KiB: {time: 1.849us, share: 0.6637, calls: 2.876, graph_time: 2.17us, graph_share: 0.1651, peak: 0.0116us, mapped: 5.3, mapped_share: 0.472, mapped_inputs: 5.46}
+      12KiB: {time: 1.944us, share: 0.5604, calls: 2.486, graph_time: 2.371us, graph_share: 0.1783, peak: 0.02319us, mapped: 3.54, mapped_share: 0.601, mapped_inputs: 3.61}
+      16KiB: {time: 2.137us, share: 0.6006, calls: 2.652, graph_time: 2.393us, graph_share: 0.167, peak: 0.03866us, mapped: 2.63, mapped_share: 0.677, mapped_inputs: 2.7}
+      20KiB: {time: 2.255us, share: 0.5405, calls: 2.354, graph_time: 2.548us, graph_share: 0.1936, peak: 0.05799us, mapped: 12, mapped_share: 0.455, mapped_inputs: 12.7}
+      24KiB: {time: 2.358us, share: 0.5493, calls: 2.843, graph_time: 2.61us, graph_share: 0.1758, peak: 0.08118us, mapped: 2.9, mapped_share: 0.596, mapped_inputs: 3.09}
+      32KiB: {time: 2.521us, share: 0.4982, calls: 2.594, graph_time: 2.816us, graph_share: 0.2698, peak: 0.1392us, mapped: 3.27, mapped_share: 0.512, mapped_inputs: 3.21}
+      40KiB: {time: 2.683us, share: 0.5042, calls: 2.678, graph_time: 2.925us, graph_share: 0.3155, peak: 0.2126us, mapped: 2.59, mapped_share: 0.587, mapped_inputs: 2.68}
+      48KiB: {time: 2.899us, share: 0.5791, calls: 2.752, graph_time: 3.122us, graph_share: 0.3628, peak: 0.3015us, mapped: 2.5, mapped_share: 0.605, mapped_inputs: 2.63}
+      64KiB: {time: 3.497us, share: 0.6419, calls: 2.357, graph_time: 3.826us, graph_share: 0.5009, peak: 0.5257us, mapped: 2.54, mapped_share: 0.605, mapped_inputs: 2.71}
+      80KiB: {time: 4.642us, share: 0.6608, calls: 2.776, graph_time: 4.734us, graph_share: 0.5977, peak: 0.8118us, mapped: 2.21, mapped_share: 0.641, mapped_inputs: 2.2}
+      96KiB: {time: 5.257us, share: 0.7358, calls: 2.88, graph_time: 5.205us, graph_share: 0.7068, peak: 1.16us, mapped: 2.05, mapped_share: 0.674, mapped_inputs: 2.07}
+      128KiB: {time: 6.131us, share: 0.5481, calls: 2.514, graph_time: 5.956us, graph_share: 0.5304, peak: 2.041us, mapped: 1.35, mapped_share: 0.901, mapped_inputs: 1.39}
+      192KiB: {time: 10.23us, share: 0.6906, calls: 3.715, graph_time: 10.38us, graph_share: 0.6266, peak: 4.546us, mapped: 1.28, mapped_share: 1, mapped_inputs: 1.27}
+      256KiB: {time: 13.59us, share: 0.8426, calls: 3.674, graph_time: 13.82us, graph_share: 0.7972, peak: 8.041us, mapped: 1.49, mapped_share: 0.926, mapped_inputs: 1.47}
+      1MiB: {time: 13.69us, share: 1, calls: 3.034, graph_time: 13.52us, graph_share: 0.9108, peak: 8.412us, mapped: 3.39, mapped_share: 1, mapped_inputs: 3.29}
+      4MiB: {time: 24.52us, share: 1, calls: 2.906, graph_time: 24.45us, graph_share: 1, peak: 21.68us, mapped: 5.77, mapped_share: 1, mapped_inputs: 5.97}
+      16MiB: {time: 87.26us, share: 1, calls: 4.065, graph_time: 86.57us, graph_share: 1, peak: 86.71us, mapped: 5.77, mapped_share: 1, mapped_inputs: 5.97}
+      64MiB: {time: 343us, share: 1, calls: 4.355, graph_time: 343.3us, graph_share: 1, peak: 346.8us, mapped: 5.77, mapped_share: 1, mapped_inputs: 5.97}
     "polynomial fp32":
       4KiB: {time: 14.34us, share: 0.1793, calls: 1.042, graph_time: 14.39us, graph_share: 0.1342, peak: 0.06096us, mapped: 189, mapped_share: 0.198, mapped_inputs: 1}
       32KiB: {time: 14.47us, share: 0.1812, calls: 1.113, graph_time: 14.5us, graph_share: 0.1333, peak: 0.4877us, mapped: 24.4, mapped_share: 0.197, mapped_inputs: 1}

@@ -194,7 +194,7 @@ TEST_CASE("an op that gives its flops can be placed on the host's cores") {
     CHECK(predicted(bound("ops: [{flops: 1e9}]"), machine, {.scheduler = "heft:gpu=0"}) == Approx(1000));
 }
 
-TEST_CASE("every shipped card has a curve of every built-in kernel but linear, which no profile has measured") {
+TEST_CASE("every shipped card has a curve of every built-in kernel, though only the H200 has measured linear") {
     for (const std::string& name : shipped_machines()) {
         if (name == "ideal") continue;
         const auto shipped = load_machine(name).kernel_curves;
@@ -203,7 +203,7 @@ TEST_CASE("every shipped card has a curve of every built-in kernel but linear, w
             INFO(name << " " << kernel);
             const bool has_curve =
                 shipped->points.contains(kernel + " fp32") || shipped->points.contains(kernel + " fp64");
-            CHECK(has_curve == (kernel != "linear"));
+            CHECK(has_curve == (kernel != "linear" || name == "h200"));
         }
     }
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
 import threading
 
@@ -18,6 +19,7 @@ _FORMATS = {torch.bfloat16: 0, torch.float16: 1, torch.float32: 2}
 """As the compiled module's FloatFormat."""
 _MOST_VIEWS = 1 << 14
 _POISON = 0xFF
+_serials = itertools.count()
 
 
 class Arena:
@@ -29,7 +31,7 @@ class Arena:
 
     def free(self) -> None:
         self._memory = torch.empty(0, dtype=torch.uint8)
-        self._views: dict[tuple[Geometry, int, bool], torch.Tensor] = {}
+        self._views: dict[tuple[int, Geometry, int, bool], torch.Tensor] = {}
         self.addresses = range(0)
 
     def allocate(self, size: int) -> int:
@@ -43,15 +45,17 @@ class Arena:
         self.addresses = range(self._memory.data_ptr(), self._memory.data_ptr() + size)
         return self.addresses.start
 
-    def view(self, geometry: Geometry, start: int, requires_grad: bool) -> torch.Tensor:
+    def view(self, weight: Weight, geometry: Geometry, start: int, requires_grad: bool) -> torch.Tensor:
         """A plan lends a weight at the same places in every pass, so the tensors are kept."""
-        view = self._views.get((geometry, start, requires_grad))
+        # Two weights never share one, since autocast remembers a tensor's cast by its identity.
+        key = weight.serial, geometry, start, requires_grad
+        view = self._views.get(key)
         if view is None:
             if len(self._views) == _MOST_VIEWS:
                 self._views.clear()
             with torch.inference_mode(False):
                 view = geometry.over(self._memory, start).requires_grad_(requires_grad)
-            self._views[geometry, start, requires_grad] = view
+            self._views[key] = view
         return view
 
 
@@ -60,6 +64,8 @@ class Weight:
 
     def __init__(self, engine: Engine, number: int, name: str, size: int) -> None:
         self.engine, self.number, self.name, self.size = engine, number, name, size
+        self.serial = next(_serials)
+        """Unlike its number, it is never given again."""
         self.mapped: torch.Tensor | None = None
         """Its bytes in its file, until they are changed."""
         self.returned: torch.Tensor | None = None

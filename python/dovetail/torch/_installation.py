@@ -9,6 +9,7 @@ import torch
 
 from ._engine import Engine, Weight
 from ._inventory import Group, members_of
+from ._linear import add_short_cuts, remove_short_cuts
 from ._tensor import StreamedTensor, refuse_compiling, streamed
 
 
@@ -54,6 +55,7 @@ class Installation:
             raise
         self._flatten_recurrent_layers()
         for number, model in enumerate(self._models):
+            add_short_cuts(model)
             # That layer leaves its fused kernel, and so changes its bits, if it has any hook.
             if not isinstance(model, torch.nn.TransformerEncoderLayer):
                 self._hooks.append(model.register_forward_pre_hook(_CallMarker(self.engine, number), prepend=True))
@@ -64,6 +66,7 @@ class Installation:
             hook.remove()
         with self.engine.lock, torch.inference_mode(False), torch.no_grad():
             for model, home in zip(self._models, self._homes, strict=True):
+                remove_short_cuts(model)
                 for member in members_of([model]):
                     tensor = member.tensor
                     if isinstance(tensor, StreamedTensor) and tensor._weight.engine is self.engine:

@@ -252,7 +252,8 @@ def _call_in_arena(
 
     def lend(value: Any) -> Any:
         if type(value) is StreamedTensor and value._weight.engine is engine:
-            return arena.view(value._geometry, starts[value._weight.number], shows_grad and value.requires_grad)
+            weight = value._weight
+            return arena.view(weight, value._geometry, starts[weight.number], shows_grad and value.requires_grad)
         return [lend(item) for item in value] if type(value) is list else value
 
     def outlive_release(result: torch.Tensor) -> torch.Tensor:

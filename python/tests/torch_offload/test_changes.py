@@ -2,6 +2,7 @@
 
 import copy
 import io
+import pickle
 
 import pytest
 import torch
@@ -124,7 +125,10 @@ def test_the_state_is_saved_copied_and_pickled_as_plain_tensors(device, tmp_path
     torch.save(model.state_dict(), file)
     assert_same_state(torch.load(io.BytesIO(file.getvalue()), weights_only=True), expected)
     assert_same_state(copy.deepcopy(model.state_dict()), expected)
-    assert_same_passes(copy.deepcopy(model).to(device), twin, x, passes=1)
+    for clone in (copy.deepcopy(model), pickle.loads(pickle.dumps(model))):
+        assert_same_passes(clone.to(device), twin, x, passes=1)
+        clone[0].weight.data.zero_()
+        assert not clone(x).any()
     safetensors.save_file(model.state_dict(), tmp_path / "model.safetensors")
     assert_same_state(safetensors.load_file(tmp_path / "model.safetensors"), expected)
     assert model[0].weight.tolist() == twin[0].weight.tolist()
@@ -141,7 +145,7 @@ def test_removing_gives_the_same_parameters_back_as_plain_ones(device):
     plan.remove()
     for now, then in zip(model.parameters(), before, strict=True):
         assert now is then and type(now) is nn.Parameter and now.requires_grad and now.device.type == "cpu"
-    assert not model._forward_pre_hooks and not model._forward_hooks
+    assert not model._forward_pre_hooks and not model._forward_hooks and "forward" not in vars(model[0])
     assert_same_state(model.state_dict(), values)
     assert_same_state(state, values)
     with pytest.raises(dovetail.InputError, match="removed"):

@@ -130,8 +130,17 @@ def test_a_recurrent_layer_stays_on_the_device(device):
 @pytest.mark.parametrize("mode", MODES)
 def test_autocast_gives_the_same_bits(device, mode):
     model, x = layers(dtype=torch.float32), batch(device, dtype=torch.float32)
-    twin, _ = offload_beside_twin(model, device)
+    twin, _ = offload_beside_twin(model, device, 0.1)
     with mode(), torch.autocast(device, torch.bfloat16):
+        for _ in range(3):
+            assert_same_bits(model(x), twin(x))
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_linear_layers_on_strided_input_give_the_same_bits(device, mode):
+    model, x = layers(), torch.randn(5, 3, WIDTH).to(device, torch.bfloat16).transpose(0, 1)
+    twin, _ = offload_beside_twin(model, device)
+    with mode():
         assert_same_bits(model(x), twin(x))
 
 
