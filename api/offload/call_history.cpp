@@ -117,7 +117,9 @@ std::optional<Routine> CallHistory::take_routine(std::optional<std::uint64_t> ne
     is_timing_ = false;
     calls_on_plan_ = 0;
     settled_time_ = measured().value_or(Samples{}).median;
-    return routine_of(planned_);
+    std::optional<Routine> routine = routine_of(planned_);
+    if (routine) routine->is_retimed = true;
+    return routine;
 }
 
 void CallHistory::watch_for_drift() {

@@ -25,6 +25,7 @@ struct Call {
 struct Routine {
     std::vector<UseId> uses;
     std::vector<Micros> times;
+    bool is_retimed = false; ///< the plan is for these very calls, and only their times are new
 };
 
 /// Tells from the latest calls what to plan for and when, so that a single odd call changes nothing and a lasting

@@ -13,6 +13,9 @@ namespace {
 
 /// Changing the plan uploads the resident weights again.
 constexpr double gain_worth_a_new_plan = 0.03;
+/// Where launches bound a pass, its times swing with the host's load, and the unpacking that a plan saves was hidden in
+/// their gaps. A plan that uploads more then gains nothing, and loses much once the host is quick again.
+constexpr double gain_worth_more_uploads = 0.15;
 /// The rest is for activations that grow, as a language model's cache does.
 constexpr double part_of_free_memory = 0.85;
 /// Bounds what is kept of a call that never ends.
@@ -150,15 +153,13 @@ void Offloader::plan_if_due(std::optional<std::uint64_t> next_origin) {
     Schedule best = planner_.plan(*routine, std::min(*options_.memory, store_.bytes_to_hold_all()));
     if (planned_ && planned_->routine.uses == routine->uses) {
         const Plan& present = planned_->schedule.plan;
+        const bool risks_link = routine->is_retimed && best.plan.copied(OpKind::h2d) > present.copied(OpKind::h2d);
+        const double least_gain = risks_link ? gain_worth_more_uploads : gain_worth_a_new_plan;
         if (planner_.time_in_haste(*routine, best.plan) >
-            (1 - least_gain_) * planner_.time_in_haste(*routine, present)) {
+            (1 - least_gain) * planner_.time_in_haste(*routine, present)) {
             planned_ = {*routine, planner_.assess(*routine, present)};
-            least_gain_ = gain_worth_a_new_plan;
             return;
         }
-        least_gain_ *= 2; // so that noisy times do not change it for ever
-    } else {
-        least_gain_ = gain_worth_a_new_plan;
     }
     drop_follower();
     planned_ = {std::move(*routine), std::move(best)};

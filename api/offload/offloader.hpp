@@ -102,7 +102,6 @@ private:
     std::optional<Planned> planned_;
     std::optional<PlanFollower> follower_; ///< made when it is needed, for the plan and the store as they then are
     std::size_t plans_made_ = 0;
-    double least_gain_ = 0; ///< for which the plan is changed
 
     CallHistory history_;
     CallTimer timer_;

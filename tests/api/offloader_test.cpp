@@ -19,6 +19,7 @@ public:
         auto driver = std::make_unique<test::DeferringDriver>(seed);
         driver_ = driver.get();
         Machine machine = load_machine("ideal"); // a link of 1,000 bytes a microsecond
+        machine.devices[first_device].unpack_bandwidth = 30e3;
         const auto allocate = [this](Bytes size) { return (arena_ = allocate_pageable(size)).get(); };
         offloader.emplace(offload::Options{"cpu", 0, memory, host_memory, std::move(machine), allocate},
                           std::move(driver));
@@ -149,7 +150,7 @@ TEST_CASE("an offloader plans again when long inputs give way to short ones, but
     const std::vector<WeightUse> uses = twelve_layers(model);
     const offload::Status prefill = after_calls(model, uses, 8, 100, 2048);
     CHECK(prefill.packed.empty());
-    CHECK(prefill.predicted == 1200);
+    CHECK(prefill.predicted.value_or(0) == Approx(1200));
     CHECK(prefill.measured == 1200);
 
     const offload::Status decoding = after_calls(model, uses, 8, 1);
@@ -168,7 +169,14 @@ TEST_CASE("an offloader follows a lasting change of the times alone") {
     OffloadedModel model(2, 8 * layer_size);
     const std::vector<WeightUse> uses = twelve_layers(model);
     CHECK_FALSE(after_calls(model, uses, 8, 1).packed.empty());
-    CHECK(after_calls(model, uses, 30, 100).predicted == 1200);
+    CHECK(after_calls(model, uses, 30, 100).predicted.value_or(0) == Approx(1200).epsilon(0.02));
+}
+
+TEST_CASE("times that swing to and fro do not change an offloader's plan") {
+    OffloadedModel model(2, 8 * layer_size);
+    const std::vector<WeightUse> uses = twelve_layers(model);
+    const std::size_t plans = after_calls(model, uses, 8, 5).plans_made;
+    for (const Micros each : {12, 5, 9, 5}) CHECK(after_calls(model, uses, 80, each).plans_made == plans);
 }
 
 TEST_CASE("two routines that take turns in short runs do not change the plan every time") {
