@@ -1,0 +1,121 @@
+"""Five PyTorch programs with a common fault each, and the same after the cures that a proposal names."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+Program = Callable[[], object]
+Cures = frozenset[str]
+"""The kinds of a proposal's edits."""
+
+JOBS, ROWS, WIDTH = 16, 4096, 4096
+LAYERS = 6
+
+
+def as_graph(program: Program) -> Program:
+    program()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        program()
+    return graph.replay
+
+
+def jobs(cures: Cures) -> Program:
+    """Each uploads 32 MiB, multiplies three times, and downloads 32 MiB."""
+    inputs = [torch.randn(ROWS, WIDTH, device="cuda").bfloat16().cpu() for _ in range(JOBS)]
+    outputs = [torch.zeros_like(tensor) for tensor in inputs]
+    if "pin" in cures:
+        inputs, outputs = [tensor.pin_memory() for tensor in inputs], [tensor.pin_memory() for tensor in outputs]
+    weight = (torch.randn(WIDTH, WIDTH, device="cuda") / WIDTH**0.5).bfloat16()
+    values, results = ([torch.empty_like(tensor, device="cuda") for tensor in inputs] for _ in range(2))
+    up, kernels, down = [torch.cuda.Stream() for _ in range(3)] if "overlap" in cures else [torch.cuda.Stream()] * 3
+
+    def run() -> None:
+        for given, value, result, taken in zip(inputs, values, results, outputs, strict=True):
+            with torch.cuda.stream(up):
+                value.copy_(given, non_blocking=True)
+            if kernels != up:
+                kernels.wait_stream(up)
+            with torch.cuda.stream(kernels):
+                torch.mm(value, weight, out=result)
+                torch.mm(result, weight, out=value)
+                torch.mm(value, weight, out=result)
+            if down != kernels:
+                down.wait_stream(kernels)
+            with torch.cuda.stream(down):
+                taken.copy_(result, non_blocking=True)
+            if "drop-sync" not in cures:
+                torch.cuda.synchronize()
+
+    return run
+
+
+def small_kernels(cures: Cures) -> Program:
+    """A narrow network of 300 layers, whose kernels are shorter than their launches."""
+    blocks = (nn.Sequential(nn.Linear(512, 512), nn.LayerNorm(512), nn.GELU()) for _ in range(300))
+    model, value = nn.Sequential(*blocks).to("cuda", torch.bfloat16), torch.randn(256, 512, device="cuda").bfloat16()
+    return as_graph(lambda: model(value)) if "graph" in cures else lambda: model(value)
+
+
+def offloading(cures: Cures) -> Program:
+    """Layers of 344 MiB. Uncured, they are under diffusers' group offloading without a stream."""
+    with torch.device("cuda"):
+        blocks = [
+            nn.Sequential(nn.Linear(WIDTH, 22016, False), nn.GELU(), nn.Linear(22016, WIDTH, False))
+            for _ in range(LAYERS)
+        ]
+    model, value = Layers(blocks).bfloat16(), torch.randn(2048, WIDTH, device="cuda").bfloat16()
+    if "keep-resident" in cures and "drop-download" not in cures:
+        return lambda: model(value)
+    model.cpu()
+    if not cures:
+        from diffusers.hooks import apply_group_offloading
+
+        apply_group_offloading(model, torch.device("cuda"), offload_type="block_level", num_blocks_per_group=1)
+        return lambda: model(value)
+    return offloaded_by_hand(model, value, cures)
+
+
+class Layers(nn.Module):
+    def __init__(self, blocks: list[nn.Sequential]) -> None:
+        super().__init__()
+        self.blocks = nn.ModuleList(blocks)
+
+    def forward(self, value: Tensor) -> Tensor:
+        for block in self.blocks:
+            value = block(value)
+        return value
+
+
+def offloaded_by_hand(model: Layers, value: Tensor, cures: Cures) -> Program:
+    on_host = {weight: weight.data.pin_memory() if "pin" in cures else weight.data for weight in model.parameters()}
+    model.cuda()
+    kernels = torch.cuda.current_stream()
+    up, down = (torch.cuda.Stream(), torch.cuda.Stream()) if "overlap" in cures else (kernels, kernels)
+    blocks = "drop-sync" not in cures and "overlap" not in cures
+
+    def run() -> None:
+        result = value
+        for block in model.blocks:
+            with torch.cuda.stream(up):
+                for weight in block.parameters():
+                    weight.data.copy_(on_host[weight], non_blocking=not blocks)
+            kernels.wait_stream(up)
+            result = block(result)
+            if "drop-download" not in cures:
+                down.wait_stream(kernels)
+                with torch.cuda.stream(down):
+                    for weight in block.parameters():
+                        on_host[weight].copy_(weight.data, non_blocking=not blocks)
+
+    return run
+
+
+PROGRAMS: dict[str, Callable[[Cures], Program]] = {
+    "pageable": lambda cures: jobs(cures | {"drop-sync"}),
+    "one-stream": lambda cures: jobs(cures | {"pin", "drop-sync"}),
+    "needless-syncs": lambda cures: jobs(cures | {"pin", "overlap"}),
+    "launch-bound": small_kernels,
+    "offloading": offloading,
+}
