@@ -12,6 +12,7 @@
 #include <dovetail/kernels/user.hpp>
 #include <dovetail/model/disk.hpp>
 #include <dovetail/model/explain.hpp>
+#include <dovetail/scheduler/spec.hpp>
 #include <dovetail/workloads/machine_settings.hpp>
 #include <dovetail/workloads/plan_file.hpp>
 
@@ -35,6 +36,20 @@ Recording recording_of(const Workload& workload, const Machine& machine, std::ve
         recording.timeline.makespan = std::max(recording.timeline.makespan, end);
     }
     return recording;
+}
+
+/// One iteration on the file's own streams. Nothing if that cannot be planned, which another scheduler may survive.
+std::optional<Schedule> schedule_as_written(const Workload& workload, const Machine& machine, ScheduleOptions options,
+                                            const Result& result) {
+    if (result.predicted() && result.schedule.plan.literal && options.iterations == 1) return result.schedule;
+    options.scheduler = SchedulerSpec::as_written;
+    options.iterations = 1;
+    try {
+        Schedule written = schedule(workload, machine, options);
+        return is_for_another_machine(written) ? std::nullopt : std::optional(std::move(written));
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
 }
 
 /// Whether a kernel that takes only certain input overwrites it, as a factorisation in place does. Such input must be
@@ -75,8 +90,10 @@ Session::Session(WorkloadFile file, PlanOptions options, Purpose purpose, Observ
         refresh_disk(workload_, options_, testbed_->described_by(report_.machine), report_.machine);
     else if (report_.machine_source == MachineSource::cache || report_.machine_source == MachineSource::fallback)
         assume_disk(workload_, options_, observer_, report_.machine);
-    if (std::ranges::any_of(workload_.ops, [](const Op& op) { return op.recorded.has_value(); }))
+    if (std::ranges::any_of(workload_.ops, [](const Op& op) { return op.recorded.has_value(); })) {
         report_.recording = recording_of(workload_, report_.machine, std::move(file.assumptions));
+        report_.recording->is_on_other_machine = options_.machine || !file.machine_settings.empty();
+    }
     if (testbed_ == nullptr) return;
     testbed_->check(report_.machine);
     measure_stated_ratios(*testbed_, workload_, kernels_, buffer_files_, options_.schedule.seed, observer_);
@@ -170,7 +187,11 @@ void Session::add(Result result) {
         };
         if (std::ranges::none_of(report_.results, gave_it)) observer_.warn(warning);
     }
+    std::optional<Schedule> as_written;
+    if (report_.results.empty() && !report_.recording && !report_.comparison && workload_.has_streams())
+        as_written = schedule_as_written(workload_, report_.machine, options_.schedule, result);
     const auto held = observer_.hold_interrupts();
+    if (as_written) report_.as_written = std::move(as_written);
     report_.results.push_back(std::move(result));
 }
 

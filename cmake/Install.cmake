@@ -19,7 +19,7 @@ install(FILES kernels/builtin.hpp DESTINATION ${header_folder}/kernels)
 install(FILES report/formats.hpp report/report.hpp report/study.hpp DESTINATION ${header_folder}/report)
 install(FILES workloads/buffer_files.hpp workloads/load.hpp DESTINATION ${header_folder}/workloads)
 install(DIRECTORY model scheduler DESTINATION ${header_folder} FILES_MATCHING PATTERN *.hpp
-        PATTERN verify EXCLUDE PATTERN policies EXCLUDE PATTERN search EXCLUDE)
+        PATTERN verify EXCLUDE PATTERN advice EXCLUDE PATTERN policies EXCLUDE PATTERN search EXCLUDE)
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

@@ -163,6 +163,8 @@ struct Op {
     Position position;
     /// Planning added this kernel, which reads a packed buffer and writes the one that it `packs`.
     bool unpacks = false;
+    /// Where the traced program issued it, such as "aten::to in model.py(12): forward". Only proposals use it.
+    std::string source;
 
     double argument(std::string_view key, double otherwise) const;
     bool moves_value() const { return kind == OpKind::h2d || kind == OpKind::d2h; }

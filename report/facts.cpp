@@ -4,6 +4,7 @@
 #include <dovetail/report/comparison.hpp>
 #include <dovetail/report/facts.hpp>
 #include <dovetail/report/packing.hpp>
+#include <dovetail/report/proposals.hpp>
 #include <dovetail/report/text.hpp>
 
 #include <fmt/format.h>
@@ -53,17 +54,30 @@ Fact measurement_fact(const Schedule& schedule, const Samples& makespan) {
                         format_percent(makespan.spread()), counted(makespan.count, "run"))};
 }
 
-/// The gain is between two predictions, so that the model's own error is not taken for one.
+std::string describe_saving(Micros before, const Schedule& proposed) {
+    constexpr double least_gain = 0.02;
+    const Micros saved = before - proposed.time();
+    return saved > least_gain * before
+               ? fmt::format("this plan saves {} ({})", format_time(saved), format_percent(saved / before))
+               : "this plan gains nothing over that";
+}
+
+/// A plan must beat the replay too, so that the model's own error is not taken for a gain.
 Fact recording_fact(const Recording& recording, const Schedule& proposed) {
     constexpr double least_gain = 0.02;
     const Micros as_written = recording.schedule.predicted.makespan;
-    const Micros saved = as_written - proposed.time();
-    const std::string gain =
-        saved > least_gain * as_written
-            ? fmt::format("this plan saves {} ({})", format_time(saved), format_percent(saved / as_written))
-            : "this plan gains nothing over that";
+    const bool counts_from_recording =
+        !recording.is_on_other_machine && proposed.time() < (1 - least_gain) * as_written;
     return {"Recorded", format_time(recording.timeline.makespan),
-            fmt::format("predicted as written: {}; {}", format_time(as_written), gain)};
+            fmt::format("predicted as written: {}; {}", format_time(as_written),
+                        describe_saving(counts_from_recording ? recording.timeline.makespan : as_written, proposed))};
+}
+
+Fact as_written_fact(const Schedule& written, const Schedule& proposed) {
+    return {"As written", format_time(written.time()),
+            written.findings.empty()
+                ? describe_saving(written.time(), proposed)
+                : fmt::format("but it is not safe to run, with {}", counted(written.findings.size(), "finding"))};
 }
 
 Fact data_fact(const Measurement& measurement) {
@@ -224,6 +238,8 @@ Fact plan_fact(const Result& result) {
 std::vector<Fact> time_facts(const Report& report, const Result& result) {
     std::vector<Fact> facts{prediction_fact(report, result.schedule)};
     if (report.recording) facts.insert(facts.begin(), recording_fact(*report.recording, result.schedule));
+    if (report.as_written && !result.schedule.plan.literal)
+        facts.insert(facts.begin(), as_written_fact(*report.as_written, result.schedule));
     if (result.measurement) {
         facts.push_back(measurement_fact(result.schedule, result.measurement->makespan));
         facts.push_back(data_fact(*result.measurement));
@@ -288,13 +304,17 @@ std::string describe_tracing(const Result& result) {
                        format_change(relative_change(trace.timeline.makespan, result.time())));
 }
 
-std::vector<Fact> verdict_facts(const Report& report) {
+std::vector<Fact> verdict_facts(const Report& report, std::size_t most_listed) {
     std::vector<Fact> facts;
+    if (report.as_written && !report.results.front().schedule.plan.literal)
+        facts = finding_facts(report.as_written->findings, most_listed);
     if (std::optional<Fact> launch = launch_fact(report)) facts.push_back(std::move(*launch));
     if (std::optional<Fact> closeness = closeness_fact(report)) facts.push_back(std::move(*closeness));
     if (report.verdict) {
         facts.push_back({"Verdict", "", report.verdict->text});
-        for (const Advice& advice : report.verdict->advice) facts.push_back({"", "", advice.text});
+        std::ranges::move(advice_facts(*report.verdict), std::back_inserter(facts));
+        std::ranges::move(proposal_facts(*report.verdict, most_listed), std::back_inserter(facts));
+        for (const std::string& note : report.verdict->notes) facts.push_back({"Note", "", note});
     }
     if (report.recording)
         for (const std::string& assumption : report.recording->assumptions)

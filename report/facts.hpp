@@ -26,8 +26,9 @@ std::vector<Fact> cause_facts(const Report& report, const Result& result, const 
 /// How the steps were timed, and how much that disturbed the run. The result must have a trace.
 std::string describe_tracing(const Result& result);
 
-/// The verdict, its advice, and what a gain over a recording assumes.
-std::vector<Fact> verdict_facts(const Report& report);
+/// A hand-written schedule's findings, the verdict, its proposals, and what a gain over a recording assumes. Lists of
+/// findings and of edits end after `most_listed`.
+std::vector<Fact> verdict_facts(const Report& report, std::size_t most_listed = 4);
 /// Each finding with its cure, up to `most`.
 std::vector<Fact> finding_facts(const std::vector<Finding>& findings, std::size_t most);
 

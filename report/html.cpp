@@ -16,6 +16,7 @@ namespace {
 /// A comparison's page holds the timelines of its best results until they have this many steps.
 constexpr std::size_t most_steps_drawn = 300'000;
 constexpr std::size_t most_drawn_findings = 200;
+constexpr std::size_t most_listed_edits = 20;
 constexpr std::size_t mispredictions_listed = 10;
 
 /// One value for each item. The page gets columns, which are far smaller than an object for each step.
@@ -108,7 +109,7 @@ void add_summary(Json& page, const Report& report) {
     std::vector<Fact> setting = setting_facts(report);
     if (first.refusal.empty()) setting.push_back(plan_fact(first));
     page["setting"] = facts_json(setting);
-    page["verdict"] = facts_json(verdict_facts(report));
+    page["verdict"] = facts_json(verdict_facts(report, most_listed_edits));
     page["findings"] = facts_json(finding_facts(first.schedule.findings, most_drawn_findings));
     if (!first.sound()) return;
     const Schedule& schedule = first.schedule;

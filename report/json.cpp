@@ -24,8 +24,7 @@ Json size_or_null(Bytes size) {
     return size == unlimited_memory ? Json() : Json(size);
 }
 
-Json findings_json(const Result& result) {
-    const Schedule& schedule = result.schedule;
+Json findings_json(const Schedule& schedule, bool has_named_steps) {
     const Workload& workload = *schedule.workload;
     Json findings = Json::array();
     for (const Finding& finding : schedule.findings) {
@@ -34,7 +33,7 @@ Json findings_json(const Result& result) {
                    {"cure", finding.cure},
                    {"ops", Json::array()}};
         for (const StepId id : {finding.first, finding.second})
-            if (result.predicted() && schedule.plan.steps.has(id))
+            if (has_named_steps && schedule.plan.steps.has(id))
                 entry["ops"].push_back(step_name(workload, schedule.plan.steps[id]));
         if (workload.buffers.has(finding.buffer)) {
             const Region& region = finding.region;
@@ -111,7 +110,7 @@ Json result_json(const Report& report, const Result& result) {
     }
     if (result.predicted()) add_prediction(json, report, result);
     if (result.measurement) add_measurement(json, result.schedule, *result.measurement);
-    json["findings"] = findings_json(result);
+    json["findings"] = findings_json(result.schedule, result.predicted());
     json["warnings"] = result.schedule.warnings;
     return json;
 }
@@ -133,7 +132,35 @@ Json verdict_json(const Verdict& verdict) {
     Json advice = Json::array();
     for (const Advice& entry : verdict.advice)
         advice.push_back({{"change", name_of(entry.change)}, {"predicted_us", entry.predicted}, {"text", entry.text}});
-    return {{"text", verdict.text}, {"advice", std::move(advice)}};
+    return {{"text", verdict.text}, {"advice", std::move(advice)}, {"notes", verdict.notes}};
+}
+
+Json edit_json(const Edit& edit) {
+    Json json{{"kind", name_of(edit.kind)}, {"text", edit.text}};
+    if (!edit.ops.empty()) {
+        json["op"] = edit.ops.front();
+        json["ops"] = edit.ops;
+    }
+    if (!edit.buffers.empty()) json["buffers"] = edit.buffers;
+    if (edit.stream) json["stream"] = *edit.stream;
+    if (!edit.event.empty()) json["event"] = edit.event;
+    if (!edit.source.empty()) json["source"] = edit.source;
+    return json;
+}
+
+Json proposals_json(const Verdict& verdict) {
+    Json proposals = Json::array();
+    for (const Proposal& proposal : verdict.proposals) {
+        Json edits = Json::array();
+        for (const Edit& edit : proposal.edits) edits.push_back(edit_json(edit));
+        proposals.push_back({{"kind", proposal.kind()},
+                             {"text", proposal.text},
+                             {"predicted_us", proposal.predicted},
+                             {"saved_us", proposal.saved},
+                             {"assumptions", proposal.assumptions},
+                             {"edits", std::move(edits)}});
+    }
+    return proposals;
 }
 
 void add_explanation(Json& json, const Machine& machine, const Schedule& schedule) {
@@ -200,7 +227,14 @@ std::string report_to_json(const Report& report) {
     const Result& first = report.results.front();
     Json json = summary_json(report);
     if (report.hardware) json["saved"] = report.saved;
-    if (report.verdict) json["verdict"] = verdict_json(*report.verdict);
+    if (report.verdict) {
+        json["verdict"] = verdict_json(*report.verdict);
+        json["proposals"] = proposals_json(*report.verdict);
+    }
+    if (report.as_written) {
+        json["as_written_us"] = report.as_written->time();
+        json["as_written_findings"] = findings_json(*report.as_written, true);
+    }
     if (report.recording) {
         json["recorded_us"] = report.recording->timeline.makespan;
         json["as_written_us"] = report.recording->schedule.predicted.makespan;

@@ -54,6 +54,7 @@ struct Recording {
     Schedule schedule;                    ///< the program as it was written
     Timeline timeline;                    ///< the recorded times of that schedule's steps
     std::vector<std::string> assumptions; ///< on which a gain over it rests
+    bool is_on_other_machine = false;     ///< the user changed the machine, so the replay is meant to differ
 };
 
 /// All that a command found. Every output format is a function of this.
@@ -72,7 +73,8 @@ struct Report {
     std::vector<Result> results;
     std::optional<Verdict> verdict; ///< on the first result
     std::optional<Recording> recording;
-    std::vector<std::string> saved; ///< the files that buffers were saved to
+    std::vector<std::string> saved;     ///< the files that buffers were saved to
+    std::optional<Schedule> as_written; ///< of a hand-written schedule: its own streams and waits, with its races
 };
 
 /// A timeline to draw, with the schedule whose steps it times.

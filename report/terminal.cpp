@@ -122,6 +122,8 @@ std::string findings_to_text(const Report& report) {
     const std::vector<Finding>& findings = result.schedule.findings;
     std::vector<Fact> head = setting_facts(report);
     head.push_back(plan_fact(result));
+    if (report.as_written && result.schedule.plan.literal)
+        head.push_back({"As written", format_time(report.as_written->time()), "predicted"});
     const std::string outcome =
         findings.empty() ? "No races: every dependency holds, every read sees the right data, and memory fits.\n"
                          : counted(findings.size(), "finding") + ": this schedule is not safe to run.\n";

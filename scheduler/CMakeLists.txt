@@ -1,1 +1,1 @@
-dovetail_room(scheduler FOLDERS bounds lowering movement orders packing policies problem search USES model HEADERS Boost::headers)
+dovetail_room(scheduler FOLDERS advice bounds lowering movement orders packing policies problem search USES model HEADERS Boost::headers)

@@ -123,7 +123,7 @@ bool may_overlap(const Workload& workload, const ScheduleOptions& options) {
            });
 }
 
-Proposal propose(const Problem& problem, const Arrangement& arrangement) {
+ChosenPlan plan_from(const Problem& problem, const Arrangement& arrangement) {
     return {make_plan(problem, lower(problem, arrangement)), arrangement.basis, arrangement.proved};
 }
 
@@ -217,15 +217,15 @@ private:
         const Problem problem(*result.workload, machine_, conditions_);
         require_room_on_host(problem, {});
         const Heartbeat heartbeat(options_.progress);
-        Proposal proposal =
+        ChosenPlan chosen =
             spec_.is_automatic()
                 ? plan_automatically(problem, policies_, spec_.options(), options_.progress, rival_)
-                : propose(problem, arrangement_.emplace(spec_.policy()->arrange(problem, spec_.options())));
-        time_ = proposal.time;
-        result.plan = std::move(proposal.plan);
+                : plan_from(problem, arrangement_.emplace(spec_.policy()->arrange(problem, spec_.options())));
+        time_ = chosen.time;
+        result.plan = std::move(chosen.plan);
         result.plan.chunks = chunks;
-        result.basis = std::move(proposal.basis);
-        result.proved = proposal.proved;
+        result.basis = std::move(chosen.basis);
+        result.proved = chosen.proved;
         result.planning_time = elapsed();
         result.bound = lower_bound(problem);
         return result;

@@ -49,6 +49,7 @@ constexpr auto op_keys = std::to_array<OpKey>({
     {"precision", kernels},
     {"share", device_work & ~transfers},
     {"recorded", any_kind},
+    {"source", any_kind},
     {"memory", transfers},
     {"d2d", only(OpKind::d2d)},
     {"to", only(OpKind::d2d)},
@@ -133,6 +134,7 @@ private:
         read_demand(node, op);
         if (const Node* share = node.find("share")) op.share = scope_.fraction(*share, "a share");
         if (const Node* recorded = node.find("recorded")) read_recorded(*recorded, op);
+        if (const Node* source = node.find("source")) op.source = scope_.name(*source);
         if (const Node* after = node.find("after")) read_after(*after, op);
         if (const Node* device = node.find("device")) read_device(*device, op);
         if (const Node* stream = node.find("stream")) read_stream(*stream, op);

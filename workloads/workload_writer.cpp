@@ -104,6 +104,7 @@ public:
         if (!op.device.empty()) keys.add("device", yaml::literal_name(op.device));
         if (op.stream) keys.add("stream", index(*op.stream));
         if (op.recorded) keys.add_list("recorded", {time_text(op.recorded->first), time_text(op.recorded->second)});
+        if (!op.source.empty()) keys.add("source", yaml::literal_name(op.source));
         if (!style_.edges_first) add_edges(keys, op);
         return fmt::format("  - {}{}\n", keys.text(), style_.is_trace && !op.after.empty() ? "  # inferred" : "");
     }

@@ -1,6 +1,7 @@
 """Five PyTorch programs with a common fault each, and the same after the cures that a proposal names."""
 
 from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -13,16 +14,34 @@ JOBS, ROWS, WIDTH = 16, 4096, 4096
 LAYERS = 6
 
 
-def as_graph(program: Program) -> Program:
+def require(cures: Cures, *possible: str) -> None:
+    """A cure that is quietly left out would pass for a wrong promise, or hide one."""
+    if impossible := cures - set(possible):
+        raise ValueError(f"this program cannot take {', '.join(sorted(impossible))}")
+
+
+def as_graph(program: Program, *streams: torch.cuda.Stream) -> Program:
+    """`streams` are those that the program uses besides the current one."""
     program()
+    torch.cuda.synchronize()
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
+        for stream in set(streams):
+            stream.wait_stream(torch.cuda.current_stream())
         program()
-    return graph.replay
+        for stream in set(streams):
+            torch.cuda.current_stream().wait_stream(stream)
+
+    def replay() -> Program:
+        graph.replay()
+        return program  # which keeps the graph's tensors alive
+
+    return replay
 
 
 def jobs(cures: Cures) -> Program:
     """Each uploads 32 MiB, multiplies three times, and downloads 32 MiB."""
+    require(cures, "pin", "overlap", "drop-sync", "graph")
     inputs = [torch.randn(ROWS, WIDTH, device="cuda").bfloat16().cpu() for _ in range(JOBS)]
     outputs = [torch.zeros_like(tensor) for tensor in inputs]
     if "pin" in cures:
@@ -31,28 +50,43 @@ def jobs(cures: Cures) -> Program:
     values, results = ([torch.empty_like(tensor, device="cuda") for tensor in inputs] for _ in range(2))
     up, kernels, down = [torch.cuda.Stream() for _ in range(3)] if "overlap" in cures else [torch.cuda.Stream()] * 3
 
+    def job(at: int) -> None:
+        value, result = values[at], results[at]
+        with torch.cuda.stream(up):
+            value.copy_(inputs[at], non_blocking=True)
+        if kernels != up:
+            kernels.wait_stream(up)
+        with torch.cuda.stream(kernels):
+            torch.mm(value, weight, out=result)
+            torch.mm(result, weight, out=value)
+            torch.mm(value, weight, out=result)
+        if down != kernels:
+            down.wait_stream(kernels)
+        with torch.cuda.stream(down):
+            outputs[at].copy_(result, non_blocking=True)
+
+    def all_jobs() -> None:
+        for at in range(JOBS):
+            job(at)
+
+    def launched(program: Program) -> Program:
+        return as_graph(program, up, kernels, down) if "graph" in cures else program
+
+    if "drop-sync" in cures:
+        return launched(all_jobs)
+    each = [launched(partial(job, at)) for at in range(JOBS)]
+
     def run() -> None:
-        for given, value, result, taken in zip(inputs, values, results, outputs, strict=True):
-            with torch.cuda.stream(up):
-                value.copy_(given, non_blocking=True)
-            if kernels != up:
-                kernels.wait_stream(up)
-            with torch.cuda.stream(kernels):
-                torch.mm(value, weight, out=result)
-                torch.mm(result, weight, out=value)
-                torch.mm(value, weight, out=result)
-            if down != kernels:
-                down.wait_stream(kernels)
-            with torch.cuda.stream(down):
-                taken.copy_(result, non_blocking=True)
-            if "drop-sync" not in cures:
-                torch.cuda.synchronize()
+        for one in each:
+            one()
+            torch.cuda.synchronize()
 
     return run
 
 
 def small_kernels(cures: Cures) -> Program:
     """A narrow network of 300 layers, whose kernels are shorter than their launches."""
+    require(cures, "graph")
     blocks = (nn.Sequential(nn.Linear(512, 512), nn.LayerNorm(512), nn.GELU()) for _ in range(300))
     model, value = nn.Sequential(*blocks).to("cuda", torch.bfloat16), torch.randn(256, 512, device="cuda").bfloat16()
     return as_graph(lambda: model(value)) if "graph" in cures else lambda: model(value)
@@ -60,14 +94,15 @@ def small_kernels(cures: Cures) -> Program:
 
 def offloading(cures: Cures) -> Program:
     """Layers of 344 MiB. Uncured, they are under diffusers' group offloading without a stream."""
+    require(cures, "pin", "overlap", "drop-sync", "graph", "drop-download", "keep-resident")
     with torch.device("cuda"):
         blocks = [
             nn.Sequential(nn.Linear(WIDTH, 22016, False), nn.GELU(), nn.Linear(22016, WIDTH, False))
             for _ in range(LAYERS)
         ]
     model, value = Layers(blocks).bfloat16(), torch.randn(2048, WIDTH, device="cuda").bfloat16()
-    if "keep-resident" in cures and "drop-download" not in cures:
-        return lambda: model(value)
+    if "keep-resident" in cures:
+        return as_graph(lambda: model(value)) if "graph" in cures else lambda: model(value)
     model.cpu()
     if not cures:
         from diffusers.hooks import apply_group_offloading
@@ -91,25 +126,31 @@ class Layers(nn.Module):
 def offloaded_by_hand(model: Layers, value: Tensor, cures: Cures) -> Program:
     on_host = {weight: weight.data.pin_memory() if "pin" in cures else weight.data for weight in model.parameters()}
     model.cuda()
-    kernels = torch.cuda.current_stream()
-    up, down = (torch.cuda.Stream(), torch.cuda.Stream()) if "overlap" in cures else (kernels, kernels)
-    blocks = "drop-sync" not in cures and "overlap" not in cures
+    up, kernels, down = [torch.cuda.Stream() for _ in range(3)] if "overlap" in cures else [torch.cuda.Stream()] * 3
+
+    def copy(target: Tensor, source: Tensor, stream: torch.cuda.Stream) -> None:
+        with torch.cuda.stream(stream):
+            target.copy_(source, non_blocking=True)
+        if "drop-sync" not in cures:
+            torch.cuda.synchronize()
 
     def run() -> None:
         result = value
         for block in model.blocks:
-            with torch.cuda.stream(up):
-                for weight in block.parameters():
-                    weight.data.copy_(on_host[weight], non_blocking=not blocks)
-            kernels.wait_stream(up)
-            result = block(result)
-            if "drop-download" not in cures:
+            for weight in block.parameters():
+                copy(weight.data, on_host[weight], up)
+            if kernels != up:
+                kernels.wait_stream(up)
+            with torch.cuda.stream(kernels):
+                result = block(result)
+            if "drop-download" in cures:
+                continue
+            if down != kernels:
                 down.wait_stream(kernels)
-                with torch.cuda.stream(down):
-                    for weight in block.parameters():
-                        on_host[weight].copy_(weight.data, non_blocking=not blocks)
+            for weight in block.parameters():
+                copy(on_host[weight], weight.data, down)
 
-    return run
+    return as_graph(run, up, kernels, down) if "graph" in cures else run
 
 
 PROGRAMS: dict[str, Callable[[Cures], Program]] = {

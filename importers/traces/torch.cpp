@@ -172,6 +172,7 @@ private:
         const auto device = static_cast<std::uint32_t>(id_of(event.device.value_or(event.pid)));
         const std::uint64_t stream = id_of(event.stream.value_or(event.tid));
 
+        trace.sites.add(category, event.name, {event.pid, event.tid}, time.start, time.end, correlation);
         if (category == "cuda_runtime" || category == "cuda_driver" || category == "runtime") {
             trace.calls.try_emplace(correlation, Call{kind_of_call(event.name), time});
         } else if (category == "user_annotation" || event.name.starts_with("ProfilerStep")) {
@@ -220,6 +221,7 @@ Trace read_torch(const std::string& path) {
             path, {},
             "there are no 'traceEvents' here; give a file from torch.profiler's "
             "export_chrome_trace, or name a workload's file .yaml; 'dovetail import wfcommons' converts a workflow");
+    reader.trace.sites.resolve();
     return std::move(reader.trace);
 }
 

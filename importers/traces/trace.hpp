@@ -1,6 +1,7 @@
 #pragma once
 
 #include <dovetail/importers/import.hpp>
+#include <dovetail/importers/traces/call_sites.hpp>
 #include <dovetail/model/workload.hpp>
 
 #include <algorithm>
@@ -62,6 +63,7 @@ struct Trace {
     std::vector<NamedRange> ranges;
     std::string gpu;
     double multiprocessors = 0; ///< 0 if not known
+    CallSites sites;
 
     /// By its launch geometry. Where the trace does not say, a small card is the cautious guess: fewer kernels seem to
     /// fit side by side.

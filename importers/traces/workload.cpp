@@ -54,6 +54,7 @@ public:
         for (const std::size_t earlier : statement.after) op.after.push_back(static_cast<OpId>(earlier));
         op.recorded = {to_nanoseconds(statement.time.start - origin_), to_nanoseconds(statement.time.end - origin_)};
         if (op.kind == OpKind::host) op.time = to_nanoseconds(statement.time.length());
+        if (op.kind == OpKind::sync) op.source = trace_.sites.of_sync(statement.time.end);
         if (!runs_on_host_thread(op.kind)) describe_device_work(statement, op);
         builder_.add(std::move(op));
     }
@@ -62,6 +63,7 @@ private:
     void describe_device_work(const Statement& statement, Op& op) const {
         const Activity& activity = trace_.activities[statement.activity];
         op.stream = StreamId{statement.stream};
+        op.source = trace_.sites.of_call(activity.correlation);
         if (profile_.machine.devices.size() > 2) op.device = fmt::format("gpu{}", activity.device);
         op.time = to_nanoseconds(profile_.times[statement.activity]);
         if (activity.is_copy()) return describe_copy(statement, op);

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     import pandas
     from matplotlib.axes import Axes
 
+_JUDGED = ("verdict", "proposals")
+"""The fields that `simulate` works out only when they are read."""
+
 
 class _JsonFields:
     """Offers the fields of a command's JSON as attributes."""
@@ -75,12 +78,12 @@ class Result(_JsonFields):
         return self.to_dict()
 
     def _fields_for(self, name: str) -> dict[str, Any]:
-        if name == "verdict":
+        if name in _JUDGED:
             return self._judged_fields
         return self._summary if name in self._summary else self._fields
 
     def __dir__(self) -> list[str]:
-        return list({*super().__dir__(), *(["verdict"] if self._verdict_came_late else [])})
+        return list({*super().__dir__(), *(_JUDGED if self._verdict_came_late else ())})
 
     @property
     def ok(self) -> bool:

@@ -104,7 +104,7 @@ public:
           allowance_(runs_once(options) ? Allowance(good_enough_) : Allowance()), candidates_(problem, allowance_),
           budget_(options, "evaluations", default_evaluations(rough_steps())), best_rival_(rival) {}
 
-    Proposal run(std::span<const Policy> policies) {
+    ChosenPlan run(std::span<const Policy> policies) {
         if (allowance_.is_limited()) try_best_guesses();
         try_policies(policies);
         // Periods are dear to predict, so their search does not go on for a gain that the model cannot vouch for.
@@ -332,28 +332,27 @@ private:
 
 } // namespace
 
-Proposal plan_automatically(const Problem& problem, std::span<const Policy> policies, const PolicyOptions& options,
-                            const Progress& progress, Micros rival) {
-    Proposal proposal = Portfolio(problem, options, progress, rival).run(policies);
+ChosenPlan plan_automatically(const Problem& problem, std::span<const Policy> policies, const PolicyOptions& options,
+                              const Progress& progress, Micros rival) {
+    ChosenPlan chosen = Portfolio(problem, options, progress, rival).run(policies);
     // A tight limit forces copies and placements that can happen to be faster, and that search seldom stumbles on.
     constexpr double close_to_bound = 1.03;
     if (!is_small(problem) || options.has("seconds") || runs_once(options) ||
-        proposal.time <= close_to_bound * lower_bound(problem).time)
-        return proposal;
+        chosen.time <= close_to_bound * lower_bound(problem).time)
+        return chosen;
     Conditions conditions = problem.conditions();
     for (const Bytes limit : tighter_limits(problem)) {
         conditions.memory_limit = limit;
         try {
             const Problem tight(problem.workload(), problem.machine(), conditions);
-            Proposal other = Portfolio(tight, options, progress, rival).run(policies);
+            ChosenPlan other = Portfolio(tight, options, progress, rival).run(policies);
             other.plan.memory_limit = problem.conditions().memory_limit;
-            if (is_shorter(other.time * (1 + resolution(problem.machine())), proposal.time))
-                proposal = std::move(other);
+            if (is_shorter(other.time * (1 + resolution(problem.machine())), chosen.time)) chosen = std::move(other);
         } catch (const DoesNotFit&) {
             continue; // what it would evict may not fit the host
         }
     }
-    return proposal;
+    return chosen;
 }
 
 Micros best_single_pass(const Problem& problem, std::span<const Policy> policies, std::uint64_t seed) {

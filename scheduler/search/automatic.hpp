@@ -5,7 +5,7 @@
 
 namespace dovetail {
 
-struct Proposal {
+struct ChosenPlan {
     Plan plan;
     std::string basis;
     std::optional<bool> proved; ///< as in Schedule
@@ -20,8 +20,8 @@ inline bool runs_once(const PolicyOptions& options) {
 /// Tries every single-pass policy, blocks and wavefronts of several sizes and searches in the textbook model, tunes the
 /// best, and anneals the winner under the real simulator. Of the plans that the model cannot tell from the best, it
 /// gives the plainest that is no slower than any policy, or than `rival`.
-Proposal plan_automatically(const Problem& problem, std::span<const Policy> policies, const PolicyOptions& options,
-                            const Progress& progress, Micros rival);
+ChosenPlan plan_automatically(const Problem& problem, std::span<const Policy> policies, const PolicyOptions& options,
+                              const Progress& progress, Micros rival);
 
 /// The shortest time among the policies that `auto` tries; infinite if none fits.
 Micros best_single_pass(const Problem& problem, std::span<const Policy> policies, std::uint64_t seed);

@@ -1,0 +1,230 @@
+#include "as_written.hpp"
+
+#include "bottleneck.hpp"
+#include "cures.hpp"
+#include "edits.hpp"
+#include "trials.hpp"
+#include "wording.hpp"
+
+#include <dovetail/model/simulate.hpp>
+#include <dovetail/scheduler/lowering/literal.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace dovetail::advice {
+
+namespace {
+
+/// The most work for the user first, since a combination drops the earlier of two cures that do the same.
+constexpr std::array written_cures{Cure::graph, Cure::overlap,       Cure::drop_sync,
+                                   Cure::pin,   Cure::drop_download, Cure::keep_resident};
+
+Selection only(Cure cure) {
+    return Selection().set(std::ranges::find(written_cures, cure) - written_cures.begin());
+}
+
+std::set<Cure> cures_in(Selection selection) {
+    std::set<Cure> cures;
+    for (const Cure cure : written_cures)
+        if ((selection & only(cure)).any()) cures.insert(cure);
+    return cures;
+}
+
+std::string counted_as(std::size_t count, std::string_view one, std::string_view several) {
+    return fmt::format("{} {}", count, count == 1 ? one : several);
+}
+
+class WrittenAdviser {
+public:
+    explicit WrittenAdviser(const WrittenCase& given)
+        : given_(given), machine_(given.machine), program_(*given.as_written.workload), symptoms_(program_, machine_),
+          has_races_(!given.as_written.findings.empty()), replayed_(given.as_written.predicted.makespan),
+          baseline_(given.recorded.value_or(replayed_)),
+          trials_([this](Selection selection) { return simulate_with(selection); }) {
+        if (!has_races_) trials_.remember({}, replayed_);
+    }
+
+    std::optional<Verdict> verdict() {
+        if (replayed_ <= 0 || std::isinf(trials_.time({}))) return std::nullopt;
+        Verdict verdict;
+        for (const Selection selection : worthwhile()) verdict.proposals.push_back(proposal(selection));
+        std::ranges::stable_sort(verdict.proposals, {}, &Proposal::predicted);
+        const Schedule& schedule = given_.as_written;
+        verdict.text = describe_bottleneck(machine_, schedule.plan, schedule.predicted,
+                                           explain(machine_, schedule.plan, schedule.predicted)) +
+                       "; " + prospect(verdict.proposals) + ".";
+        note_guesses(verdict.notes);
+        return verdict;
+    }
+
+private:
+    DraftProgram draft_with(Selection selection) const {
+        return apply_cures(program_, symptoms_, cures_in(selection), machine_, has_races_);
+    }
+
+    std::optional<Micros> simulate_with(Selection selection) const {
+        const DraftProgram draft = draft_with(selection);
+        const Plan& written = given_.as_written.plan;
+        try {
+            const Plan plan = literal_plan(Problem(draft.workload, machine_,
+                                                   {.launch = draft.captures.empty() ? written.launch : Launch::graph,
+                                                    .memory_limit = written.memory_limit,
+                                                    .host_memory_limit = written.host_memory_limit}));
+            // Without buffers there is nothing to race for.
+            if (!draft.workload.buffers.empty() && !verify(draft.workload, machine_, plan).empty()) return std::nullopt;
+            return simulate_makespan(draft.workload, machine_, plan);
+        } catch (const InputError&) {
+            return std::nullopt; // a change that cannot be planned is not proposed
+        }
+    }
+
+    bool has_room_for_residents() const {
+        return symptoms_.copies.resident_bytes < machine_.devices[first_device].memory;
+    }
+
+    bool applies(Cure cure) const {
+        const NeedlessCopies& copies = symptoms_.copies;
+        switch (cure) {
+        case Cure::pin: return !symptoms_.pageable_copies.empty();
+        case Cure::overlap: return std::ranges::any_of(program_.workload.ops, &Op::moves_value);
+        case Cure::drop_sync: return !symptoms_.waits.syncs.empty();
+        case Cure::drop_download: return copies.downloads_are_likely && !copies.downloads.empty();
+        case Cure::keep_resident:
+            return copies.uploads_are_likely && !copies.uploads.empty() && has_room_for_residents();
+        default: return has_graph_figures(machine_) && given_.as_written.plan.launch == Launch::streams;
+        }
+    }
+
+    /// It must beat the replay too, or the model's own error would pass for a gain.
+    bool gains(Selection selection, double least = least_gain) {
+        return trials_.time(selection) <= (1 - least) * std::min({baseline_, replayed_, trials_.time({})});
+    }
+
+    std::vector<Selection> worthwhile() {
+        std::vector<Selection> found;
+        const auto consider = [&](Selection selection) {
+            if (gains(selection) && std::ranges::count(found, selection) == 0) found.push_back(selection);
+        };
+        Selection all;
+        for (const Cure cure : written_cures) {
+            if (!applies(cure)) continue;
+            all |= only(cure);
+            consider(only(cure));
+        }
+        // Whoever streams data may lack the memory to keep it, and gets the best that does without.
+        for (const Selection cures : {all, all & ~only(Cure::keep_resident)})
+            if (gains(cures)) consider(trials_.useful_part(cures));
+        return found;
+    }
+
+    Proposal proposal(Selection selection) {
+        const std::set<Cure> cures = cures_in(selection);
+        const Micros time = trials_.time(selection);
+        Proposal proposal{.cures = {cures.begin(), cures.end()},
+                          .predicted = time,
+                          .saved = baseline_ - time,
+                          .edits = list_edits(program_, draft_with(selection), cures)};
+        std::vector<std::string> actions;
+        for (const Cure cure : cures) {
+            actions.push_back(action(cure));
+            if (std::string text = assumption(cure); !text.empty()) proposal.assumptions.push_back(std::move(text));
+            if (given_.borrowed.contains(cure)) proposal.assumptions.push_back(given_.borrowed.at(cure));
+        }
+        if (has_races_) proposal.assumptions.emplace_back("The races are mended, which the time includes.");
+        proposal.text = describe_gain(actions, baseline_, time);
+        return proposal;
+    }
+
+    std::string action(Cure cure) const {
+        switch (cure) {
+        case Cure::pin:
+            return "pinning the memory of " + counted_as(symptoms_.pageable_copies.size(), "copy", "copies");
+        case Cure::overlap: return "giving the copies streams of their own";
+        case Cure::drop_sync: return "dropping " + counted_as(symptoms_.waits.syncs.size(), "sync", "syncs");
+        case Cure::drop_download:
+            return "dropping " +
+                   counted_as(symptoms_.copies.downloads.size(), "needless download", "needless downloads");
+        case Cure::keep_resident:
+            return fmt::format("keeping {} on the device", format_size(symptoms_.copies.resident_bytes));
+        default: return "launching as a CUDA graph";
+        }
+    }
+
+    std::string assumption(Cure cure) const {
+        const bool is_declared = program_.declares_data;
+        switch (cure) {
+        case Cure::pin:
+            return "The memory is pinned beforehand and used again, since pinning takes longer than one copy gains.";
+        case Cure::overlap:
+            return is_declared ? "The ops touch only what they declare."
+                               : "The copies are asynchronous, and each has device memory of its own: no upload "
+                                 "overwrites what an earlier op needs, and no kernel what a download still reads.";
+        case Cure::drop_sync:
+            return is_declared ? "At those syncs, the host touches only what its ops declare."
+                               : "At those syncs, the host neither reads a result nor refills an upload's source, and "
+                                 "later ops overwrite nothing that earlier ones still use.";
+        case Cure::drop_download:
+            return is_declared
+                       ? "The host keeps its copy of what no op writes."
+                       : "Those downloads take back weights that no kernel changed. That is inferred from their "
+                         "sizes, which repeat the uploads before them; it is wrong for training.";
+        case Cure::keep_resident:
+            return fmt::format("The device has room for those {}{}.", format_size(symptoms_.copies.resident_bytes),
+                               is_declared ? ", and the host does not change them between the uploads"
+                                           : ", and they are uploaded beforehand. That every pass uploads the same "
+                                             "bytes is inferred from their sizes");
+        default:
+            return "The same ops run again and again on the same addresses, so the graph is built beforehand, and "
+                   "between them the host only launches.";
+        }
+    }
+
+    std::string prospect(const std::vector<Proposal>& proposals) const {
+        constexpr double tight = 0.1;
+        if (!proposals.empty())
+            return fmt::format("the best proposal takes it from {} to {}", format_time(baseline_),
+                               format_time(proposals.front().predicted));
+        const Micros bound = given_.as_written.bound.time;
+        const bool is_tight = bound >= (1 - tight) * replayed_;
+        return is_tight ? describe_room(replayed_, bound)
+                        : fmt::format("no cure that was tried gains {:.0f}%", 100 * least_gain);
+    }
+
+    /// Large gains that hold only if the user knows what sizes cannot show.
+    void note_guesses(std::vector<std::string>& notes) {
+        constexpr double large_gain = 0.25;
+        const NeedlessCopies& copies = symptoms_.copies;
+        const auto note = [&](Cure cure, const std::string& condition) {
+            if (gains(only(cure), large_gain))
+                notes.push_back(fmt::format("{}, {} would take it to {}.", condition, action(cure),
+                                            format_time(trials_.time(only(cure)))));
+        };
+        if (!copies.downloads_are_likely && !copies.downloads.empty())
+            note(Cure::drop_download, "If the downloads only take back what was uploaded, unchanged");
+        if (!copies.uploads_are_likely && !copies.uploads.empty() && has_room_for_residents())
+            note(Cure::keep_resident, copies.downloads_are_likely ? "If the device has room for the weights"
+                                                                  : "If the same bytes are uploaded each time");
+    }
+
+    const WrittenCase& given_;
+    const Machine& machine_;
+    WrittenProgram program_;
+    Symptoms symptoms_;
+    bool has_races_;
+    Micros replayed_;
+    Micros baseline_;
+    Trials trials_;
+};
+
+} // namespace
+
+std::optional<Verdict> advise_as_written(const WrittenCase& given) {
+    if (std::ranges::count(given.as_written.findings, Fault::malformed, &Finding::fault) > 0) return std::nullopt;
+    return WrittenAdviser(given).verdict();
+}
+
+} // namespace dovetail::advice
