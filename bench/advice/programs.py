@@ -20,6 +20,12 @@ def require(cures: Cures, *possible: str) -> None:
         raise ValueError(f"this program cannot take {', '.join(sorted(impossible))}")
 
 
+def streams_for(cures: Cures) -> list[torch.cuda.Stream]:
+    """For uploads, kernels and downloads."""
+    streams = [torch.cuda.Stream() for _ in range(3)]  # type: ignore[no-untyped-call]
+    return streams if "overlap" in cures else streams[:1] * 3
+
+
 def as_graph(program: Program, *streams: torch.cuda.Stream) -> Program:
     """`streams` are those that the program uses besides the current one."""
     program()
@@ -48,7 +54,7 @@ def jobs(cures: Cures) -> Program:
         inputs, outputs = [tensor.pin_memory() for tensor in inputs], [tensor.pin_memory() for tensor in outputs]
     weight = (torch.randn(WIDTH, WIDTH, device="cuda") / WIDTH**0.5).bfloat16()
     values, results = ([torch.empty_like(tensor, device="cuda") for tensor in inputs] for _ in range(2))
-    up, kernels, down = [torch.cuda.Stream() for _ in range(3)] if "overlap" in cures else [torch.cuda.Stream()] * 3
+    up, kernels, down = streams_for(cures)
 
     def job(at: int) -> None:
         value, result = values[at], results[at]
@@ -105,7 +111,7 @@ def offloading(cures: Cures) -> Program:
         return as_graph(lambda: model(value)) if "graph" in cures else lambda: model(value)
     model.cpu()
     if not cures:
-        from diffusers.hooks import apply_group_offloading
+        from diffusers.hooks.group_offloading import apply_group_offloading
 
         apply_group_offloading(model, torch.device("cuda"), offload_type="block_level", num_blocks_per_group=1)
         return lambda: model(value)
@@ -126,7 +132,7 @@ class Layers(nn.Module):
 def offloaded_by_hand(model: Layers, value: Tensor, cures: Cures) -> Program:
     on_host = {weight: weight.data.pin_memory() if "pin" in cures else weight.data for weight in model.parameters()}
     model.cuda()
-    up, kernels, down = [torch.cuda.Stream() for _ in range(3)] if "overlap" in cures else [torch.cuda.Stream()] * 3
+    up, kernels, down = streams_for(cures)
 
     def copy(target: Tensor, source: Tensor, stream: torch.cuda.Stream) -> None:
         with torch.cuda.stream(stream):

@@ -40,7 +40,8 @@ void CallSites::add(std::string_view category, const std::string& name, Thread t
     const auto keep = [&](Role role, const std::string& text) {
         if (!text.empty()) scopes_[thread].push_back({start, end, correlation, number_of(text), role});
     };
-    if (category == "cpu_op" || category == "operator")
+    // Older traces give a user's own ranges the category of operators, whose names alone have a namespace.
+    if ((category == "cpu_op" || category == "operator") && name.find("::") != std::string::npos)
         keep(Role::torch_operator, name);
     else if (category == "python_function")
         keep(Role::function, user_function(name));

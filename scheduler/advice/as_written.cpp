@@ -6,6 +6,7 @@
 #include "trials.hpp"
 #include "wording.hpp"
 
+#include <dovetail/model/costs.hpp>
 #include <dovetail/model/simulate.hpp>
 #include <dovetail/scheduler/lowering/literal.hpp>
 
@@ -22,6 +23,9 @@ namespace {
 /// The most work for the user first, since a combination drops the earlier of two cures that do the same.
 constexpr std::array written_cures{Cure::graph, Cure::overlap,       Cure::drop_sync,
                                    Cure::pin,   Cure::drop_download, Cure::keep_resident};
+
+/// A replay may miss by this much without a word.
+constexpr double least_written_gain = 0.03;
 
 Selection only(Cure cure) {
     return Selection().set(std::ranges::find(written_cures, cure) - written_cures.begin());
@@ -100,7 +104,7 @@ private:
     }
 
     /// It must beat the replay too, or the model's own error would pass for a gain.
-    bool gains(Selection selection, double least = least_gain) {
+    bool gains(Selection selection, double least = least_written_gain) {
         return trials_.time(selection) <= (1 - least) * std::min({baseline_, replayed_, trials_.time({})});
     }
 
@@ -134,6 +138,12 @@ private:
             if (std::string text = assumption(cure); !text.empty()) proposal.assumptions.push_back(std::move(text));
             if (given_.borrowed.contains(cure)) proposal.assumptions.push_back(given_.borrowed.at(cure));
         }
+        if (!symptoms_.allocations.empty() &&
+            (cures.contains(Cure::pin) || cures.contains(Cure::drop_download) || cures.contains(Cure::keep_resident)))
+            proposal.assumptions.emplace_back("The host's long work after those copies frees and allocates their "
+                                              "memory, and ends once that memory is kept.");
+        if (program_.is_trace && !cures.contains(Cure::graph))
+            proposal.assumptions.emplace_back("The host's other work takes as long as it did under the profiler.");
         if (has_races_) proposal.assumptions.emplace_back("The races are mended, which the time includes.");
         proposal.text = describe_gain(actions, baseline_, time);
         return proposal;
@@ -158,7 +168,8 @@ private:
         const bool is_declared = program_.declares_data;
         switch (cure) {
         case Cure::pin:
-            return "The memory is pinned beforehand and used again, since pinning takes longer than one copy gains.";
+            return fmt::format("The memory is pinned beforehand and used again, and then goes up at {:.0f} GB/s.",
+                               link_between(machine_, host_device, first_device).bandwidth / 1e3);
         case Cure::overlap:
             return is_declared ? "The ops touch only what they declare."
                                : "The copies are asynchronous, and each has device memory of its own: no upload "
@@ -191,7 +202,7 @@ private:
         const Micros bound = given_.as_written.bound.time;
         const bool is_tight = bound >= (1 - tight) * replayed_;
         return is_tight ? describe_room(replayed_, bound)
-                        : fmt::format("no cure that was tried gains {:.0f}%", 100 * least_gain);
+                        : fmt::format("no cure that was tried gains {:.0f}%", 100 * least_written_gain);
     }
 
     /// Large gains that hold only if the user knows what sizes cannot show.
@@ -203,7 +214,7 @@ private:
                 notes.push_back(fmt::format("{}, {} would take it to {}.", condition, action(cure),
                                             format_time(trials_.time(only(cure)))));
         };
-        if (!copies.downloads_are_likely && !copies.downloads.empty())
+        if (!copies.downloads_are_likely && copies.downloads.size() > 1)
             note(Cure::drop_download, "If the downloads only take back what was uploaded, unchanged");
         if (!copies.uploads_are_likely && !copies.uploads.empty() && has_room_for_residents())
             note(Cure::keep_resident, copies.downloads_are_likely ? "If the device has room for the weights"

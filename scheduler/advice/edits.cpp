@@ -12,7 +12,7 @@ namespace dovetail::advice {
 
 namespace {
 
-enum class Action : std::uint8_t { pin, drop_upload, drop_download, move, drop_sync, wait, capture };
+enum class Action : std::uint8_t { pin, unblock, drop_upload, drop_download, move, drop_sync, wait, capture };
 
 struct Place {
     Cure cure = Cure::pin;
@@ -21,6 +21,12 @@ struct Place {
     OpId event = no_id<OpId>;
     Bytes bytes = 0;
 };
+
+/// PyTorch's blocking copy holds a sync, which the user cannot delete as such.
+bool is_torch_copy(std::string_view source) {
+    const std::string_view call = source.substr(0, source.find(' '));
+    return call == "aten::to" || call == "aten::copy_";
+}
 
 class EditList {
 public:
@@ -44,8 +50,9 @@ private:
     void add(Cure cure, Action action, OpId id, OpId event = no_id<OpId>) {
         const bool streams_matter = action == Action::move || action == Action::wait;
         const auto [entry, is_new] =
-            known_.try_emplace({cure, action, before_[id].kind, streams_matter ? stream_of(after_[id]) : StreamId{},
-                                action == Action::wait ? stream_of(after_[event]) : StreamId{}, written_.source_of(id)},
+            known_.try_emplace({cure, action, pins_buffer(action, id) ? OpKind::h2d : before_[id].kind,
+                                streams_matter ? stream_of(after_[id]) : StreamId{},
+                                action == Action::wait ? stream_of(after_[event]) : StreamId{}, source_of(action, id)},
                                places_.size());
         if (is_new) places_.push_back({cure, action, {}, event});
         places_[entry->second].ops.push_back(id);
@@ -66,28 +73,42 @@ private:
             add(first_given({Cure::drop_sync, Cure::drop_download, Cure::keep_resident}), Action::drop_sync, id);
     }
 
+    bool has_moved(OpId id) const { return !draft_.removed[id] && before_[id].stream != after_[id].stream; }
+
+    bool is_new_wait(OpId id, OpId earlier) const {
+        const bool was_named = std::ranges::count(before_[id].after, earlier) > 0;
+        if (is_on_device(before_[id])) return !was_named || stream_of(before_[id]) == stream_of(before_[earlier]);
+        if (!before_[id].accesses.empty()) return !was_named;
+        // The host may have waited for the stream that a copy has left.
+        return has_moved(earlier) && (written_.is_trace ? before_[earlier].kind == OpKind::d2h : !was_named);
+    }
+
     void note_changes(OpId id) {
-        const auto has_moved = [&](OpId op) { return before_[op].stream != after_[op].stream; };
         if (before_[id].memory != after_[id].memory) add(Cure::pin, Action::pin, id);
         if (has_moved(id)) add(Cure::overlap, Action::move, id);
-        // The host's waits are kept as they were, unless its own accesses need one.
-        if (!is_on_device(after_[id]) && after_[id].accesses.empty()) return;
-        for (const OpId earlier : after_[id].after) {
-            if (!is_on_device(after_[earlier])) continue;
-            const bool had_event =
-                std::ranges::count(before_[id].after, earlier) > 0 &&
-                (!is_on_device(before_[id]) || stream_of(before_[id]) != stream_of(before_[earlier]));
-            if (had_event) continue;
-            add(has_moved(id) || has_moved(earlier)
-                    ? Cure::overlap
-                    : first_given({Cure::drop_sync, Cure::keep_resident, Cure::drop_download}),
-                Action::wait, id, earlier);
-        }
+        if (before_[id].kind == OpKind::host && after_[id].after.empty())
+            for (const OpId earlier : before_[id].after)
+                if (before_[earlier].kind == OpKind::d2h && !draft_.removed[earlier])
+                    add(Cure::pin, Action::unblock, earlier);
+        for (const OpId earlier : std::set(after_[id].after.begin(), after_[id].after.end()))
+            if (is_on_device(after_[earlier]) && is_new_wait(id, earlier))
+                add(has_moved(id) || has_moved(earlier)
+                        ? Cure::overlap
+                        : first_given({Cure::drop_sync, Cure::keep_resident, Cure::drop_download}),
+                    Action::wait, id, earlier);
+    }
+
+    /// A buffer is pinned where it is declared, for its uploads and its downloads alike.
+    bool pins_buffer(Action action, OpId id) const { return action == Action::pin && !before_[id].accesses.empty(); }
+
+    std::string source_of(Action action, OpId id) const {
+        return pins_buffer(action, id) ? written_.source_of(before_[id].accesses.front().buffer)
+                                       : written_.source_of(id);
     }
 
     Edit edit_at(const Place& place) const {
         const OpId first = place.ops.front();
-        Edit edit{.kind = place.cure, .source = written_.source_of(first)};
+        Edit edit{.kind = place.cure, .source = source_of(place.action, first)};
         std::set<BufferId> buffers;
         for (const OpId id : place.ops) {
             edit.ops.push_back(before_[id].name);
@@ -103,23 +124,28 @@ private:
     }
 
     std::string instruction(const Place& place, const Edit& edit) const {
-        const std::string ops = some_names(edit.ops);
-        const std::string direction = before_[place.ops.front()].kind == OpKind::h2d ? "upload" : "download";
+        const OpKind kind = before_[place.ops.front()].kind;
+        const std::string ops = some_ops(kind == OpKind::sync  ? "sync"
+                                         : kind == OpKind::h2d ? "upload"
+                                                               : "download",
+                                         edit.ops);
         switch (place.action) {
         case Action::pin:
-            return edit.buffers.empty()
-                       ? fmt::format("Give the {} {} pinned host memory that is allocated once", direction, ops)
-                       : fmt::format("Pin {}", some_names(edit.buffers));
-        case Action::drop_upload: return fmt::format("Keep the data on the device, and remove the upload {}", ops);
-        case Action::drop_download: return fmt::format("Keep the host's copy, and remove the download {}", ops);
-        case Action::move:
-            return fmt::format("Issue the {} {} on a new stream, {}", direction, ops, edit.stream.value_or(0));
-        case Action::drop_sync: return fmt::format("Remove the sync {}", ops);
+            return edit.buffers.empty() ? "Use pinned host memory, allocated once, for " + ops
+                                        : "Pin " + some_names(edit.buffers);
+        case Action::unblock: return fmt::format("Make {} asynchronous", ops);
+        case Action::drop_upload: return "Keep the data on the device, and remove " + ops;
+        case Action::drop_download: return "Keep the host's copy, and remove " + ops;
+        case Action::move: return fmt::format("Issue {} on a new stream, {}", ops, edit.stream.value_or(0));
+        case Action::drop_sync:
+            return is_torch_copy(edit.source) ? "Copy with non_blocking=True, which removes " + ops : "Remove " + ops;
         case Action::wait:
-            return fmt::format("Record an event after '{}', and make {} wait for it before '{}'{}", edit.event,
-                               edit.stream ? fmt::format("stream {}", *edit.stream) : "the host", edit.ops.front(),
-                               edit.ops.size() > 1 ? fmt::format("; likewise before {} more", edit.ops.size() - 1)
-                                                   : "");
+            return fmt::format(
+                "Record an event after '{}', and make {} wait for it before '{}'{}", edit.event,
+                is_on_device(before_[place.ops.front()]) ? fmt::format("stream {}", edit.stream.value_or(0))
+                                                         : "the host",
+                edit.ops.front(),
+                edit.ops.size() > 1 ? fmt::format("; likewise before {} more", edit.ops.size() - 1) : "");
         default:
             return fmt::format("Capture the {} ops from '{}' to '{}' in a CUDA graph, and launch that instead",
                                edit.ops.size(), edit.ops.front(), edit.ops.back());

@@ -265,7 +265,7 @@ private:
                 edit.ops.push_back(program.workload.ops[id].name);
             }
             if (dropped.empty()) return;
-            const std::string subject = fmt::format("the {} {}", noun, some_names(edit.ops));
+            const std::string subject = some_ops(noun, edit.ops);
             edit.text = fmt::format("Remove {}.", subject);
             offer({std::nullopt, "dropping " + subject, std::move(edit), std::move(assumption),
                    [dropped](Variant& variant) { variant.dropped.insert(dropped.begin(), dropped.end()); }});

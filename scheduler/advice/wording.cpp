@@ -12,6 +12,10 @@ std::string some_names(const std::vector<std::string>& names) {
     return fmt::format("'{}' and {} more", names[0], names.size() - 1);
 }
 
+std::string some_ops(std::string_view noun, const std::vector<std::string>& names) {
+    return fmt::format("the {}{} {}", noun, names.size() > 1 ? "s" : "", some_names(names));
+}
+
 std::string describe_gain(const std::vector<std::string>& actions, Micros before, Micros after) {
     std::string text = actions.front();
     text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));

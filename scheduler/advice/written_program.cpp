@@ -9,6 +9,14 @@
 
 namespace dovetail::advice {
 
+namespace {
+
+std::string line_at(const Workload& workload, Position position) {
+    return position.line == 0 ? "" : fmt::format("{}:{}", workload.file, position.line);
+}
+
+} // namespace
+
 WrittenProgram::WrittenProgram(const Workload& given)
     : given_ids(written_order(given)), workload(reordered(given, given_ids)),
       is_trace(std::ranges::any_of(given.ops, [](const Op& op) { return op.recorded.has_value(); })),
@@ -30,8 +38,11 @@ std::vector<OpId> WrittenProgram::host_ops_after(OpId id) const {
 
 std::string WrittenProgram::source_of(OpId id) const {
     const Op& op = workload.ops[id];
-    if (!op.source.empty() || is_trace || op.position.line == 0) return op.source;
-    return fmt::format("{}:{}", workload.file, op.position.line);
+    return !op.source.empty() || is_trace ? op.source : line_at(workload, op.position);
+}
+
+std::string WrittenProgram::source_of(BufferId id) const {
+    return line_at(workload, workload.buffers[id].position);
 }
 
 } // namespace dovetail::advice

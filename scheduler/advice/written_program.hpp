@@ -22,6 +22,7 @@ struct WrittenProgram {
     std::vector<OpId> host_ops_after(OpId id) const;
     /// The line of a hand-written file, or what a trace says of the call. May be empty.
     std::string source_of(OpId id) const;
+    std::string source_of(BufferId id) const;
 };
 
 inline bool is_on_device(const Op& op) {

@@ -1,0 +1,215 @@
+#include "support/catch.hpp"
+#include "support/shell.hpp"
+#include "torch_recorder.hpp"
+
+#include <set>
+
+namespace dovetail::test::proposals {
+namespace {
+
+using Json = nlohmann::json;
+using Kinds = std::set<std::string>;
+
+Json simulate_text(const std::string& name, const std::string& text, const std::string& options = "") {
+    const Shell shell;
+    shell.write(name, text);
+    return shell.json("dovetail simulate " + name + " " + options);
+}
+
+Json simulate_stored(const std::string& arguments) {
+    return Shell().json("dovetail simulate " DOVETAIL_TEST_DATA "/advice/" + arguments);
+}
+
+Kinds kinds_of(const Json& proposal) {
+    Kinds kinds;
+    for (const Json& edit : proposal.at("edits")) kinds.insert(edit.at("kind").get<std::string>());
+    return kinds;
+}
+
+Kinds all_kinds(const Json& result) {
+    Kinds kinds;
+    for (const Json& proposal : result.at("proposals")) kinds.merge(kinds_of(proposal));
+    return kinds;
+}
+
+const Json& best_of(const Json& result) {
+    return result.at("proposals").at(0);
+}
+
+double promise_of(const Json& result) {
+    return best_of(result).at("predicted_us");
+}
+
+std::string verdict_of(const Json& result) {
+    return result.at("verdict").dump();
+}
+
+/// Twelve times: 30 MB up, a kernel of 800 us, 30 MB down.
+std::string jobs_trace(const Kinds& cures, double reading = 0) {
+    const int up = 7, kernels = cures.contains("overlap") ? 8 : 7, down = cures.contains("overlap") ? 9 : 7;
+    TorchRecorder program;
+    for (int job = 0; job < 12; ++job) {
+        program.copy(true, 30e6, !cures.contains("pin"), up);
+        if (kernels != up) program.wait(kernels, up);
+        program.kernel(800, kernels);
+        if (down != kernels) program.wait(down, kernels);
+        program.copy(false, 30e6, !cures.contains("pin"), down);
+        if (!cures.contains("drop-sync")) program.sync();
+        program.work(reading);
+    }
+    return program.trace();
+}
+
+TEST_CASE("the best proposal for a trace has the cures that it lacks, and promises the cured program's time") {
+    const Kinds all{"pin", "overlap", "drop-sync"};
+    const Kinds lacking = GENERATE(Kinds{"pin", "overlap"}, Kinds{"overlap"}, Kinds{"drop-sync"},
+                                   Kinds{"overlap", "drop-sync"}, Kinds{"pin", "overlap", "drop-sync"});
+    Kinds present = all;
+    for (const std::string& cure : lacking) present.erase(cure);
+    const Json result = simulate_text("t.json", jobs_trace(present)), cured = simulate_text("t.json", jobs_trace(all));
+    CHECK(kinds_of(best_of(result)) == lacking);
+    CHECK(all_kinds(result) == lacking);
+    CHECK(best_of(result).at("kind") == (lacking.size() > 1 ? "combined" : *lacking.begin()));
+    CHECK(promise_of(result) == Approx(cured.at("recorded_us").get<double>()).epsilon(0.03));
+    CHECK(best_of(result).at("saved_us").get<double>() ==
+          Approx(result.at("recorded_us").get<double>() - promise_of(result)));
+    CHECK(cured.at("proposals").empty());
+}
+
+TEST_CASE("a sync stays where the host has time to read what it waited for") {
+    CHECK(!all_kinds(simulate_text("t.json", jobs_trace({"pin", "overlap"}, 3000))).contains("drop-sync"));
+    TorchRecorder decoding;
+    for (int token = 0; token < 20; ++token) {
+        decoding.kernel(100);
+        decoding.copy(false, 8);
+        decoding.sync();
+        decoding.work(50);
+    }
+    CHECK(simulate_text("t.json", decoding.trace()).at("proposals").empty());
+}
+
+TEST_CASE("an edit names the op, the stream, the event and the source, also after an import") {
+    const Shell shell;
+    shell.write("t.json", jobs_trace({"pin", "drop-sync"}));
+    const Json result = shell.json("dovetail simulate t.json");
+    const Json& edits = best_of(result).at("edits");
+    CHECK(edits.at(0).at("op") == "h2d.1");
+    CHECK(edits.at(0).at("ops").size() == 12);
+    CHECK(edits.at(0).at("stream") == 1);
+    CHECK(edits.at(0).at("source") == "aten::to in model.py(12): step");
+    CHECK_THAT(edits.back().at("text").get<std::string>(),
+               contains("Record an event after 'h2d.1', and make stream 0 wait for it before 'gemm.1'"));
+    CHECK(edits.back().at("event") == "h2d.1");
+    CHECK(shell.json("dovetail import torch t.json -o w.yaml && dovetail simulate w.yaml").at("proposals") ==
+          result.at("proposals"));
+    CHECK_THAT(shell.read("w.yaml"), !contains("someone"));
+}
+
+TEST_CASE("a source stays text in the page and in an imported file") {
+    TorchRecorder program;
+    program.copy(true, 30e6, true);
+    const Shell shell;
+    shell.write("t.json", program.trace("a.py(1): </script><b>$x \"\x1b"));
+    const Outcome outcome =
+        shell.run("dovetail import torch t.json -o w.yaml && dovetail simulate w.yaml --report r.html");
+    CHECK_THAT(outcome.out, contains("Proposal 1") && contains("$x") && !contains("\x1b"));
+    CHECK_THAT(shell.read("r.html"), contains("Proposal 1") && !contains("</script><b>"));
+}
+
+TEST_CASE("weights that go up in the same order pass after pass may stay, and those who lack room hear of overlap") {
+    TorchRecorder program;
+    for (int pass = 0; pass < 3; ++pass)
+        for (const double size : {40e6, 10e6, 30e6, 20e6}) {
+            program.copy(true, size);
+            program.kernel(400);
+        }
+    const Json result = simulate_text("t.json", program.trace());
+    CHECK(best_of(result).at("kind") == "keep-resident");
+    CHECK(promise_of(result) == Approx(12 * 400).epsilon(0.02));
+    CHECK(result.at("proposals").at(1).at("kind") == "overlap");
+}
+
+TEST_CASE("a busy GPU is not called bound by its host") {
+    const Json result = simulate_stored("busy-gpu-called-host-bound.json");
+    CHECK_THAT(verdict_of(result), contains("Bound by gpu0 kernels, busy 98%") && !contains("host time"));
+    CHECK(result.at("proposals").empty());
+}
+
+TEST_CASE("a replay that misses its recording says so, unless the machine was changed") {
+    const std::string trace = "machine: ideal\nops: {name: k, time: 90us, stream: 0, recorded: [0us, 100us]}";
+    CHECK_THAT(verdict_of(simulate_text("w.yaml", trace)), contains("misses the recording by 10.0%"));
+    CHECK_THAT(verdict_of(simulate_text("w.yaml", trace, "-m h100")), !contains("misses"));
+    CHECK_THAT(verdict_of(simulate_text("t.json", jobs_trace({"pin"}), "--set link=2")), !contains("misses"));
+}
+
+TEST_CASE("a hand-written schedule hears of its needless syncs, by their line") {
+    const Json result = simulate_stored("needless-syncs.yaml -m rtx4090");
+    CHECK(best_of(result).at("kind") == "drop-sync");
+    CHECK(promise_of(result) == Approx(46'200).epsilon(0.002));
+    CHECK_THAT(best_of(result).at("edits").at(0).at("source").get<std::string>(), contains("needless-syncs.yaml:15"));
+    CHECK(result.at("as_written_findings").empty());
+}
+
+TEST_CASE("simulate gives a hand-written schedule's own time and its races") {
+    const std::string arguments = "three-streams-by-hand.yaml -m rtx4090";
+    const Json result = simulate_stored(arguments);
+    CHECK(result.at("as_written_us").get<double>() == Approx(109'900).epsilon(0.002));
+    CHECK(result.at("as_written_findings").at(0).at("kind") == "race");
+    CHECK(kinds_of(best_of(result)) == Kinds{"pin", "drop-sync"});
+    CHECK_THAT(Shell().run("dovetail simulate " DOVETAIL_TEST_DATA "/advice/" + arguments).out,
+               contains("As written") && contains("109.9 ms") && contains("add `after: [uptable]` to 'k1'"));
+}
+
+TEST_CASE("declared accesses tell which copies are needless, and which sync the host needs") {
+    const Json result = simulate_text("w.yaml", R"(
+machine: ideal
+buffers: [{name: w, size: 4MB}, {name: y, size: 1kB, starts: none}]
+ops:
+  - for: {i: 0..2}
+    do:
+      - {name: up$i, h2d: w, stream: 0}
+      - {name: k$i, time: 1ms, reads: w, writes: y, stream: 0}
+      - {name: back$i, d2h: w, stream: 0}
+      - {name: out$i, d2h: y, stream: 0}
+      - {name: sync$i, sync: true}
+      - {name: use$i, host: 1us, reads: y})");
+    const Json& edits = best_of(result).at("edits");
+    REQUIRE(edits.size() == 2);
+    CHECK(edits[0].at("ops") == Json{"up1", "up2"});
+    CHECK(edits[1].at("ops") == Json{"back0", "back1", "back2"});
+    CHECK(promise_of(result) == Approx(4000 + 3 * 1002));
+    CHECK(!all_kinds(result).contains("drop-sync"));
+}
+
+TEST_CASE("cures of a planned workload are tried together, and the released advice still has each") {
+    const Json result = simulate_text("w.yaml", R"(
+buffers: {for: {i: 0..7}, do: {name: x$i, size: 32MiB, memory: pageable}}
+ops: {for: {i: 0..7}, do: {name: k$i, time: 1ms, updates: x$i}})",
+                                      "-m h100 -s serial");
+    CHECK(kinds_of(best_of(result)) == Kinds{"pin", "overlap"});
+    CHECK(result.at("proposals").size() == 3);
+    CHECK(result.at("verdict").at("advice").size() == 2);
+    CHECK_THAT(verdict_of(result), contains("the plan is poor"));
+}
+
+TEST_CASE("a gap that no search closes is put down to the bound") {
+    const Json result = simulate_text("w.yaml", "ops: {for: {i: 0..2}, do: {name: k$i, time: 1ms}}\n"
+                                                "machine: {name: two, devices: 2}");
+    CHECK_THAT(verdict_of(result), contains("probably loose") && !contains("poor"));
+}
+
+TEST_CASE("a plan that waits for the disk hears of more host memory") {
+    const std::string command = "dovetail simulate file-layers --iterations 20 --memory-limit 256MiB";
+    const Shell shell;
+    const Json result = shell.json(command + " --host-memory-limit 512MiB");
+    const Json& proposals = result.at("proposals");
+    const auto found = std::ranges::find_if(proposals, [](const Json& proposal) {
+        return proposal.at("text").get<std::string>().starts_with("1 GiB of host memory");
+    });
+    REQUIRE(found != proposals.end());
+    CHECK(found->at("kind") == "memory");
+    CHECK(found->at("predicted_us") == shell.json(command + " --host-memory-limit 1GiB").at("predicted_us"));
+}
+
+} // namespace
+} // namespace dovetail::test::proposals
