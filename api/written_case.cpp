@@ -31,11 +31,7 @@ bool shows_duplex(const Recording& recording) {
 void borrow_figures(const Recording& recording, advice::WrittenCase& written) {
     const Machine usual = load_machine("h100");
     Machine& machine = written.machine;
-    if (!advice::has_graph_figures(machine)) {
-        machine.graph = usual.graph;
-        written.borrowed[Cure::graph] = fmt::format("Kernels take as long as recorded, and {} apart, as on an H100.",
-                                                    format_time(usual.graph.kernel_gap));
-    }
+    if (!advice::has_graph_figures(machine)) machine.graph = usual.graph;
     const auto is_unslowed = [](const Link& link) { return link.duplex == 1; };
     const Plan& plan = recording.schedule.plan;
     if (plan.copied(OpKind::h2d) == 0 || plan.copied(OpKind::d2h) == 0 ||
@@ -48,6 +44,18 @@ void borrow_figures(const Recording& recording, advice::WrittenCase& written) {
         fmt::format("Beside a download, an upload keeps {:.0f}% of its rate, as on an H100.", 100 * duplex);
 }
 
+/// A machine's gap is that of calibration's bare kernels. A framework's lie further apart, by the profiler's durations:
+/// 0.75 us in a graph of PyTorch's on an H200, where bare ones have 0.2.
+void widen_graph_gap(advice::WrittenCase& written) {
+    constexpr Micros between_real_kernels = 0.75;
+    Machine& machine = written.machine;
+    if (!advice::has_graph_figures(machine)) return;
+    Micros& gap = machine.graph.kernel_gap;
+    gap = std::min(std::max(gap, between_real_kernels), machine.streams.kernel_gap);
+    written.borrowed[Cure::graph] =
+        fmt::format("In the graph, kernels take as long as recorded and lie {} apart.", format_time(gap));
+}
+
 } // namespace
 
 std::optional<advice::WrittenCase> written_case(const Report& report) {
@@ -58,6 +66,7 @@ std::optional<advice::WrittenCase> written_case(const Report& report) {
     if (!recording.is_on_other_machine) written.recorded = recording.timeline.makespan;
     if (report.machine_source == MachineSource::workload && report.machine.provenance.origin == Origin::defined)
         borrow_figures(recording, written);
+    widen_graph_gap(written);
     return written;
 }
 

@@ -61,7 +61,7 @@ public:
         verdict.text = describe_bottleneck(machine_, schedule.plan, schedule.predicted,
                                            explain(machine_, schedule.plan, schedule.predicted)) +
                        "; " + prospect(verdict.proposals) + ".";
-        note_guesses(verdict.notes);
+        note_guesses(verdict);
         return verdict;
     }
 
@@ -205,18 +205,21 @@ private:
                         : fmt::format("no cure that was tried gains {:.0f}%", 100 * least_written_gain);
     }
 
-    /// Large gains that hold only if the user knows what sizes cannot show.
-    void note_guesses(std::vector<std::string>& notes) {
+    /// Large gains that hold only if the user knows what sizes cannot show. Most pipelines look a little like both, so
+    /// each needs one more sign: pageable downloads, as a plain offloader's are, or a gain beyond every proposal.
+    void note_guesses(Verdict& verdict) {
         constexpr double large_gain = 0.25;
         const NeedlessCopies& copies = symptoms_.copies;
         const auto note = [&](Cure cure, const std::string& condition) {
             if (gains(only(cure), large_gain))
-                notes.push_back(fmt::format("{}, {} would take it to {}.", condition, action(cure),
-                                            format_time(trials_.time(only(cure)))));
+                verdict.notes.push_back(fmt::format("{}, {} would take it to {}.", condition, action(cure),
+                                                    format_time(trials_.time(only(cure)))));
         };
-        if (!copies.downloads_are_likely && copies.downloads.size() > 1)
+        if (!copies.downloads_are_likely && copies.downloads.size() > 1 &&
+            program_.workload.ops[copies.downloads.front()].memory == HostMemory::pageable)
             note(Cure::drop_download, "If the downloads only take back what was uploaded, unchanged");
-        if (!copies.uploads_are_likely && !copies.uploads.empty() && has_room_for_residents())
+        if (!copies.uploads_are_likely && !copies.uploads.empty() && has_room_for_residents() &&
+            (verdict.proposals.empty() || trials_.time(only(Cure::keep_resident)) < verdict.proposals[0].predicted))
             note(Cure::keep_resident, copies.downloads_are_likely ? "If the device has room for the weights"
                                                                   : "If the same bytes are uploaded each time");
     }

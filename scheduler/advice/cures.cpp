@@ -23,6 +23,16 @@ std::vector<OpId> find_allocations(const WrittenProgram& program, const Needless
     return found;
 }
 
+/// A pageable copy's call returns well after the copy has ended, the later the larger it is: by 7 to 9 us a megabyte on
+/// an H200's host. A trace gives that time to the host's next op.
+void shorten_call(const WrittenProgram& program, OpId copy, DraftProgram& draft) {
+    constexpr BytesPerMicro releasing_pages = 100'000;
+    const OpId next{index(copy) + 1};
+    if (!program.is_trace || !draft.workload.ops.has(next) || draft.workload.ops[next].kind != OpKind::host) return;
+    std::optional<Micros>& time = draft.workload.ops[next].time;
+    time = std::max(0.0, time.value_or(0) - static_cast<double>(program.workload.ops[copy].bytes) / releasing_pages);
+}
+
 std::vector<OpId> copies_to_remove(const NeedlessCopies& copies, const std::set<Cure>& cures) {
     const bool stays = cures.contains(Cure::keep_resident);
     // What never goes up has no reason to come down.
@@ -54,6 +64,8 @@ DraftProgram apply_cures(const WrittenProgram& program, const Symptoms& symptoms
         draft.workload = with_host_memory(std::move(draft.workload), HostMemory::pinned, HostMemory::pageable);
         for (const OpId id : symptoms.waits.after_pageable) draft.workload.ops[id].after.clear();
     }
+    for (const OpId copy : symptoms.pageable_copies)
+        if (cures.contains(Cure::pin) || std::ranges::binary_search(removed, copy)) shorten_call(program, copy, draft);
     if (cures.contains(Cure::pin) || !removed.empty())
         for (const OpId id : symptoms.allocations) draft.workload.ops[id].time = 0;
     if (!removed.empty()) remove_copies(program, removed, draft);

@@ -3,6 +3,7 @@
 #include <dovetail/model/dependencies.hpp>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -71,10 +72,14 @@ void remove_copies(const WrittenProgram& written, const std::vector<OpId>& copie
             const OpId before = std::exchange(last_on_stream.try_emplace(stream_of(op), no_op).first->second, id);
             if (goes || stand_ins.contains(before)) add_wait(op, before);
         }
+        // An edge within a stream would tie the op there if it later moved to another.
+        const auto is_needed = [&](OpId other) {
+            return goes || !is_on_device(op) || stream_of(ops[other]) != stream_of(op);
+        };
         const bool had_waits = !op.after.empty();
         for (const OpId earlier : std::exchange(op.after, {})) {
             if (const auto found = stand_ins.find(earlier); found != stand_ins.end())
-                op.after.insert(op.after.end(), found->second.begin(), found->second.end());
+                std::ranges::copy_if(found->second, std::back_inserter(op.after), is_needed);
             else
                 op.after.push_back(earlier);
         }

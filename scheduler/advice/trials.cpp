@@ -15,7 +15,7 @@ Selection Trials::useful_part(Selection cures) {
         before = cures;
         for (std::size_t at = 0; at < cures.size() && cures.count() > 1; ++at) {
             const Selection rest = Selection(cures).reset(at);
-            if (rest != cures && (1 - least_gain) * time(rest) <= time(cures)) cures = rest;
+            if (rest != cures && (1 - least_added_gain) * time(rest) <= time(cures)) cures = rest;
         }
     }
     return cures;

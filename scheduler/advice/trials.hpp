@@ -12,6 +12,9 @@ namespace dovetail::advice {
 /// A smaller gain is within the model's own error.
 inline constexpr double least_gain = 0.02;
 
+/// A cure is work for the user, so one more must gain this much.
+inline constexpr double least_added_gain = 0.03;
+
 /// A back end without graphs is calibrated to the same costs for both ways of launching.
 inline bool has_graph_figures(const Machine& machine) {
     return machine.graph.start + machine.graph.finish > 0 && machine.graph != machine.streams;

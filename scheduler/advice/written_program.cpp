@@ -15,6 +15,19 @@ std::string line_at(const Workload& workload, Position position) {
     return position.line == 0 ? "" : fmt::format("{}:{}", workload.file, position.line);
 }
 
+/// An import may explain a short delay by a sync that the program never called. Where calls have sources, it has none.
+void forget_seeming_syncs(IdVector<OpId, Op>& ops) {
+    constexpr Micros shortest_real_wait = 15;
+    if (std::ranges::all_of(ops, &std::string::empty, &Op::source)) return;
+    Micros host_reached = 0;
+    for (Op& op : ops) {
+        if (is_on_device(op) || !op.recorded) continue;
+        const Micros waited = op.recorded->second - std::exchange(host_reached, op.recorded->second);
+        if (op.kind == OpKind::sync && op.source.empty() && waited < shortest_real_wait)
+            op = {.name = std::move(op.name), .kind = OpKind::host, .time = std::max(waited, 0.0)};
+    }
+}
+
 } // namespace
 
 WrittenProgram::WrittenProgram(const Workload& given)
@@ -22,6 +35,7 @@ WrittenProgram::WrittenProgram(const Workload& given)
       is_trace(std::ranges::any_of(given.ops, [](const Op& op) { return op.recorded.has_value(); })),
       declares_data(
           std::ranges::none_of(given.ops, [](const Op& op) { return is_on_device(op) && op.accesses.empty(); })) {
+    forget_seeming_syncs(workload.ops);
     // The order of issue already puts an op after the host's. A sync keeps such edges, or it would become a barrier.
     for (Op& op : workload.ops)
         if (op.kind != OpKind::sync)

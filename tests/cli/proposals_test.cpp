@@ -129,6 +129,31 @@ TEST_CASE("weights that go up in the same order pass after pass may stay, and th
     CHECK(result.at("proposals").at(1).at("kind") == "overlap");
 }
 
+// The three recordings are of bench/advice/programs.py on an H200, and the times are those of the cured programs there.
+
+TEST_CASE("naive offloading hears that its downloads are needless, and never that overlap is not worth it") {
+    const Json result = simulate_stored("offloading.json.gz");
+    CHECK(kinds_of(best_of(result)) == Kinds{"pin", "drop-download", "drop-sync", "overlap"});
+    CHECK(promise_of(result) == Approx(40'850).epsilon(0.1));
+    CHECK(result.at("proposals").at(1).at("kind") == "pin");
+    CHECK(result.at("proposals").at(1).at("predicted_us").get<double>() == Approx(88'400).epsilon(0.1));
+    CHECK_THAT(best_of(result).dump(), contains("needless downloads") && contains("aten::to in group_offloading.py"));
+    CHECK_THAT(verdict_of(result), contains("Bound by pageable copies") && !contains("not worth it"));
+}
+
+TEST_CASE("a model that is bound by its launches hears of CUDA graphs") {
+    const Json result = simulate_stored("launch-bound.json.gz"); // a third of the layers
+    CHECK(best_of(result).at("kind") == "graph");
+    CHECK(promise_of(result) == Approx(3095.0 / 3).epsilon(0.1));
+    CHECK_THAT(verdict_of(result), contains("Bound by host time"));
+}
+
+TEST_CASE("results of the size of their inputs are not called needless, nor is a sync blamed that was never called") {
+    const Json result = simulate_stored("pageable.json.gz");
+    CHECK(all_kinds(result) == Kinds{"pin", "overlap"});
+    CHECK(promise_of(result) == Approx(12'200).epsilon(0.1));
+}
+
 TEST_CASE("a busy GPU is not called bound by its host") {
     const Json result = simulate_stored("busy-gpu-called-host-bound.json");
     CHECK_THAT(verdict_of(result), contains("Bound by gpu0 kernels, busy 98%") && !contains("host time"));
