@@ -50,10 +50,12 @@ std::vector<OpId> copies_to_remove(const NeedlessCopies& copies, const std::set<
 Symptoms::Symptoms(const WrittenProgram& program, const Machine& machine)
     : copies(find_needless_copies(program)), waits(find_needless_waits(program, copies)),
       allocations(find_allocations(program, copies)) {
-    if (std::ranges::all_of(machine.links, [](const Link& link) { return link.pageable.empty(); })) return;
-    for (const OpId id : program.workload.ops.ids())
-        if (const Op& op = program.workload.ops[id]; op.moves_value() && op.memory == HostMemory::pageable)
+    const bool has_rates = std::ranges::any_of(machine.links, [](const Link& link) { return !link.pageable.empty(); });
+    for (const OpId id : program.workload.ops.ids()) {
+        const Op& op = program.workload.ops[id];
+        if (op.moves_value() && op.memory == HostMemory::pageable && (has_rates || op.time))
             pageable_copies.push_back(id);
+    }
 }
 
 DraftProgram apply_cures(const WrittenProgram& program, const Symptoms& symptoms, const std::set<Cure>& cures,

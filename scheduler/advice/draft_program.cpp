@@ -213,7 +213,7 @@ void capture_graphs(const WrittenProgram& written, Micros call, DraftProgram& dr
     for (const OpId id : ops.ids()) {
         const Op& op = ops[id];
         if (draft.removed[id]) continue;
-        if (is_on_device(op) && !(op.moves_value() && op.memory != HostMemory::pinned))
+        if (is_on_device(op) && op.device != "host" && !(op.moves_value() && op.memory != HostMemory::pinned))
             run.push_back(id);
         else if (written.is_trace && op.kind == OpKind::host && op.after.empty() && op.time < longest_dispatch)
             dispatches.push_back(id);

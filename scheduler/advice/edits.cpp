@@ -136,7 +136,12 @@ private:
         case Action::unblock: return fmt::format("Make {} asynchronous", ops);
         case Action::drop_upload: return "Keep the data on the device, and remove " + ops;
         case Action::drop_download: return "Keep the host's copy, and remove " + ops;
-        case Action::move: return fmt::format("Issue {} on a new stream, {}", ops, edit.stream.value_or(0));
+        case Action::move: {
+            // An import's name for copies that no call asked for.
+            const bool are_faults = written_.is_trace && edit.ops.front().starts_with("page-faults");
+            return fmt::format("Issue {}{} on a new stream, {}", ops, are_faults ? " as cudaMemPrefetchAsync" : "",
+                               edit.stream.value_or(0));
+        }
         case Action::drop_sync:
             return is_torch_copy(edit.source) ? "Copy with non_blocking=True, which removes " + ops : "Remove " + ops;
         case Action::wait:

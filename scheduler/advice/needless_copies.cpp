@@ -47,7 +47,7 @@ std::vector<Burst> bursts_of(const Workload& workload) {
         const Op& op = workload.ops[id];
         if (op.moves_value() && op.kind != last) bursts.emplace_back();
         if (op.moves_value()) bursts.back().push_back(id);
-        if (op.moves_value() || op.kind == OpKind::kernel) last = op.kind;
+        if (op.moves_value() || (op.kind == OpKind::kernel && op.device != "host")) last = op.kind;
     }
     return bursts;
 }
