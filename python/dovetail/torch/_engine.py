@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
+import os
 import threading
 
 import torch
 
 from .. import _native
+from .._errors import InputError
 from .._inputs import Input, reading_text
 from ._geometry import Geometry
 
@@ -15,6 +19,7 @@ _FORMATS = {torch.bfloat16: 0, torch.float16: 1, torch.float32: 2}
 """As the compiled module's FloatFormat."""
 _MOST_VIEWS = 1 << 14
 _POISON = 0xFF
+_serials = itertools.count()
 
 
 class Arena:
@@ -26,7 +31,7 @@ class Arena:
 
     def free(self) -> None:
         self._memory = torch.empty(0, dtype=torch.uint8)
-        self._views: dict[tuple[Geometry, int, bool], torch.Tensor] = {}
+        self._views: dict[tuple[int, Geometry, int, bool], torch.Tensor] = {}
         self.addresses = range(0)
 
     def allocate(self, size: int) -> int:
@@ -40,15 +45,17 @@ class Arena:
         self.addresses = range(self._memory.data_ptr(), self._memory.data_ptr() + size)
         return self.addresses.start
 
-    def view(self, geometry: Geometry, start: int, requires_grad: bool) -> torch.Tensor:
+    def view(self, weight: Weight, geometry: Geometry, start: int, requires_grad: bool) -> torch.Tensor:
         """A plan lends a weight at the same places in every pass, so the tensors are kept."""
-        view = self._views.get((geometry, start, requires_grad))
+        # Two weights never share one, since autocast remembers a tensor's cast by its identity.
+        key = weight.serial, geometry, start, requires_grad
+        view = self._views.get(key)
         if view is None:
             if len(self._views) == _MOST_VIEWS:
                 self._views.clear()
             with torch.inference_mode(False):
                 view = geometry.over(self._memory, start).requires_grad_(requires_grad)
-            self._views[geometry, start, requires_grad] = view
+            self._views[key] = view
         return view
 
 
@@ -57,6 +64,8 @@ class Weight:
 
     def __init__(self, engine: Engine, number: int, name: str, size: int) -> None:
         self.engine, self.number, self.name, self.size = engine, number, name, size
+        self.serial = next(_serials)
+        """Unlike its number, it is never given again."""
         self.mapped: torch.Tensor | None = None
         """Its bytes in its file, until they are changed."""
         self.returned: torch.Tensor | None = None
@@ -85,6 +94,7 @@ class Engine:
         """Held from each acquire to its release."""
         self.unused: list[int] = []
         self.is_closed = False
+        self._files: dict[str, os.stat_result] = {}
         self._gpu = device.index if device.type == "cuda" else None
         settings = device.type, self._gpu or 0, memory, host_memory
         if machine is None:
@@ -105,9 +115,11 @@ class Engine:
         return Weight(self, number, name, len(on_host))
 
     def add_from_file(self, name: str, size: int, dtype: torch.dtype, path: str, offset: int) -> Weight:
+        self._files.setdefault(path, os.stat(path))
         return Weight(self, self.native.add_from_file(name, size, _FORMATS.get(dtype), path, offset), name, size)
 
     def enter(self, model: int) -> None:
+        self._refuse_rewritten_files()
         with self.lock:
             self._forget_unused()
             self.native.enter(model, self.stream())
@@ -120,6 +132,13 @@ class Engine:
         self.is_closed = True
         del self.native  # which waits for the copies into the arena
         self.arena.free()
+
+    def _refuse_rewritten_files(self) -> None:
+        """One that was deleted or replaced is still open, with its old bytes."""
+        for path, then in self._files.items():
+            with contextlib.suppress(OSError):
+                if os.path.samestat(now := os.stat(path), then) and now.st_mtime_ns != then.st_mtime_ns:
+                    raise InputError(f"{path}: it was overwritten while a model runs from it; offload a new model")
 
     def _forget_unused(self) -> None:
         while self.unused:

@@ -2,6 +2,7 @@
 
 import copy
 import io
+import pickle
 
 import pytest
 import torch
@@ -45,6 +46,8 @@ CHANGES = {
     "through state_dict": lambda layer, new: layer.state_dict()["weight"].copy_(new),
     "load_state_dict": lambda layer, new: layer.load_state_dict({"weight": new.cpu()}),
     "no longer shrinks": lambda layer, new: layer.weight.copy_(new * 2.0 ** -(new.view(torch.int16) % 60)),
+    "parametrization": lambda layer, new: nn.utils.parametrize.register_parametrization(layer, "weight", nn.ReLU()),
+    "set_": lambda layer, new: layer.weight.set_(new.clone()),
     "row": write_row,
     "data": assign_data,
     "data +=": add_to_data,
@@ -122,7 +125,10 @@ def test_the_state_is_saved_copied_and_pickled_as_plain_tensors(device, tmp_path
     torch.save(model.state_dict(), file)
     assert_same_state(torch.load(io.BytesIO(file.getvalue()), weights_only=True), expected)
     assert_same_state(copy.deepcopy(model.state_dict()), expected)
-    assert_same_passes(copy.deepcopy(model).to(device), twin, x, passes=1)
+    for clone in (copy.deepcopy(model), pickle.loads(pickle.dumps(model))):
+        assert_same_passes(clone.to(device), twin, x, passes=1)
+        clone[0].weight.data.zero_()
+        assert not clone(x).any()
     safetensors.save_file(model.state_dict(), tmp_path / "model.safetensors")
     assert_same_state(safetensors.load_file(tmp_path / "model.safetensors"), expected)
     assert model[0].weight.tolist() == twin[0].weight.tolist()
@@ -139,7 +145,7 @@ def test_removing_gives_the_same_parameters_back_as_plain_ones(device):
     plan.remove()
     for now, then in zip(model.parameters(), before, strict=True):
         assert now is then and type(now) is nn.Parameter and now.requires_grad and now.device.type == "cpu"
-    assert not model._forward_pre_hooks and not model._forward_hooks
+    assert not model._forward_pre_hooks and not model._forward_hooks and "forward" not in vars(model[0])
     assert_same_state(model.state_dict(), values)
     assert_same_state(state, values)
     with pytest.raises(dovetail.InputError, match="removed"):
@@ -156,9 +162,9 @@ def test_parameters_that_an_old_graph_holds_are_replaced_with_a_warning():
     assert_same_bits(model(x), expected)
 
 
-def train_alike(model, twin, device, steps):
+def train_alike(model, twin, device, steps, **options):
     optimizers = [
-        torch.optim.SGD([p for p in one.parameters() if p.requires_grad], 0.1, foreach=False) for one in (model, twin)
+        torch.optim.AdamW([p for p in one.parameters() if p.requires_grad], **options) for one in (model, twin)
     ]
     for _ in range(steps):
         x, losses = batch(device), []
@@ -175,15 +181,16 @@ def train_alike(model, twin, device, steps):
 def test_a_lora_trains_over_streamed_weights_with_its_backward_pass_planned(device, machine):
     model = nn.Sequential(*map(Adapted, layers()))
     twin, plan = offload_beside_twin(model, device, machine=machine)
-    train_alike(model, twin, device, SETTLED)
+    train_alike(model, twin, device, SETTLED, foreach=False)
     assert unplanned_uses(plan) == 0
     assert "5.base.weight (2)" in plan._ask(lambda native: native.report()).json()
 
 
-def test_streamed_weights_can_be_trained_themselves(device):
+@pytest.mark.parametrize("options", [{"foreach": False}, {"foreach": True}, {"fused": True}], ids=str)
+def test_streamed_weights_can_be_trained_themselves(device, options):
     model = layers()
     twin, _ = offload_beside_twin(model, device, machine=SLOW_LINK)
-    train_alike(model, twin, device, 4)
+    train_alike(model, twin, device, 3, **options)
 
 
 def test_a_change_between_forward_and_backward_is_caught_as_for_a_plain_weight(device):
