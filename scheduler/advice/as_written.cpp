@@ -61,6 +61,8 @@ public:
         verdict.text = describe_bottleneck(machine_, schedule.plan, schedule.predicted,
                                            explain(machine_, schedule.plan, schedule.predicted)) +
                        "; " + prospect(verdict.proposals) + ".";
+        if (std::ranges::any_of(program_.workload.ops, is_page_fault))
+            verdict.notes.emplace_back("Some copies are page faults, which cudaMemPrefetchAsync would make faster.");
         note_guesses(verdict);
         return verdict;
     }

@@ -136,12 +136,10 @@ private:
         case Action::unblock: return fmt::format("Make {} asynchronous", ops);
         case Action::drop_upload: return "Keep the data on the device, and remove " + ops;
         case Action::drop_download: return "Keep the host's copy, and remove " + ops;
-        case Action::move: {
-            // An import's name for copies that no call asked for.
-            const bool are_faults = written_.is_trace && edit.ops.front().starts_with("page-faults");
-            return fmt::format("Issue {}{} on a new stream, {}", ops, are_faults ? " as cudaMemPrefetchAsync" : "",
+        case Action::move:
+            return fmt::format("Issue {}{} on a new stream, {}", ops,
+                               is_page_fault(before_[place.ops.front()]) ? " as cudaMemPrefetchAsync" : "",
                                edit.stream.value_or(0));
-        }
         case Action::drop_sync:
             return is_torch_copy(edit.source) ? "Copy with non_blocking=True, which removes " + ops : "Remove " + ops;
         case Action::wait:

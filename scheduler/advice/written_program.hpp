@@ -29,6 +29,11 @@ inline bool is_on_device(const Op& op) {
     return !runs_on_host_thread(op.kind);
 }
 
+/// By an import's name for the copies of managed memory that no call asked for.
+inline bool is_page_fault(const Op& op) {
+    return op.recorded && op.moves_value() && op.name.starts_with("page-faults");
+}
+
 inline StreamId stream_of(const Op& op) {
     return op.stream.value_or(StreamId{0});
 }
