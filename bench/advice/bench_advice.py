@@ -47,16 +47,12 @@ def time_runs(program: Program) -> list[float]:
 
 
 def record(program: Program, path: Path, with_stack: bool) -> None:
-    """The first run, which loads kernels and fills the allocator's cache, is the profiler's warm-up too."""
-    with torch.profiler.profile(
-        with_stack=with_stack,
-        schedule=torch.profiler.schedule(wait=0, warmup=1, active=1, repeat=1),
-        on_trace_ready=lambda profile: profile.export_chrome_trace(str(path)),
-    ) as profiler:
-        for _ in range(2):
-            program()
-            torch.cuda.synchronize()
-            profiler.step()
+    program()  # loads the kernels and fills the allocator's cache
+    torch.cuda.synchronize()
+    with torch.profiler.profile(with_stack=with_stack) as profiler:
+        program()
+        torch.cuda.synchronize()
+    profiler.export_chrome_trace(str(path))
 
 
 def simulate(dovetail: str, trace: Path, machine: Path | None, output: Path) -> Promises:

@@ -51,7 +51,7 @@ public:
             return std::pair(!entry.second.is_host || entry.second.critical > 0, entry.second.busy);
         };
         const EngineLoad& busiest = std::ranges::max_element(loads_, {}, rank)->second;
-        const std::string use = fmt::format("{}, busy {:.0f}% of the time", busiest.name, 100 * busiest.busy);
+        std::string use = fmt::format("{}, busy {:.0f}% of the time", busiest.name, 100 * busiest.busy);
         if (busiest.busy >= saturated) return use;
         if (busiest.busy > 0.5) return fmt::format("{}, and for the rest by {}", use, main_wait());
         return fmt::format("{}, not by an engine (the busiest is {})", main_wait(), use);

@@ -356,7 +356,7 @@ private:
     /// A wide gap to the lower bound is the plan's fault or the bound's, and only a search tells which.
     std::string headroom() const {
         constexpr double tight = 0.1;
-        const std::string limit = describe_room(time_, current_.bound.time);
+        std::string limit = describe_room(time_, current_.bound.time);
         if (room() <= tight) return limit;
         if (!was_searched_)
             return limit + ", and no full search has shown whether the plan is poor or that bound loose";
