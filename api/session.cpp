@@ -54,10 +54,9 @@ bool uses_up_its_input(const Workload& workload, const KernelLibrary& kernels) {
 
 Session::Session(WorkloadFile file, PlanOptions options, Purpose purpose, Observer observer, Testbed* opened)
     : options_(std::move(options)), observer_(std::move(observer)), workload_(std::move(file.workload)),
-      buffer_files_(std::move(file.buffer_files)),
-      kernels_(kernels_with(file.kernels, cache_folder())), report_{.version = std::string(version()),
-                                                                    .workload = workload_.name,
-                                                                    .iterations = options_.schedule.iterations} {
+      buffer_files_(std::move(file.buffer_files)), kernels_(kernels_with(file.kernels, cache_folder())),
+      report_{
+          .version = std::string(version()), .workload = workload_.name, .iterations = options_.schedule.iterations} {
     if (options_.machine) refuse_machine_settings(workload_.file, file.machine_settings);
     bind_kernels(workload_, kernels_);
     if (purpose == Purpose::measure) {
@@ -69,6 +68,10 @@ Session::Session(WorkloadFile file, PlanOptions options, Purpose purpose, Observ
     if (uses_up_its_input(workload_, kernels_)) options_.schedule.overlap_iterations = false;
 
     choose_machine(std::move(file.machine));
+    // A traced program's threads run side by side on any machine.
+    if (std::ranges::any_of(workload_.ops,
+                            [](const Op& op) { return op.recorded && op.device == "host" && op.share < 1; }))
+        report_.machine.devices[host_device].concurrent_kernels = true;
     name_device_called_disk(workload_, report_.machine);
     ready_for_disk(testbed_, workload_, buffer_files_, options_);
     if (testbed_)

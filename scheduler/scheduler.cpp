@@ -95,7 +95,8 @@ std::vector<std::string> warn_of_lost_order(const Workload& workload) {
         if (!op.stream) continue;
         const auto [last, is_first] = last_on_stream.try_emplace(*op.stream, id);
         const OpId earlier = std::exchange(last->second, id);
-        if (!is_first && op.accesses.empty() && op.after.empty())
+        // An importer has already given a recorded op all the edges that it needs.
+        if (!is_first && op.accesses.empty() && op.after.empty() && !op.recorded)
             return {
                 fmt::format("this scheduler ignores `stream`, so '{}', which declares neither accesses nor `after`, "
                             "no longer follows '{}'; add `after`, or use as-written",
@@ -132,10 +133,8 @@ class Request {
 public:
     Request(std::shared_ptr<const Workload> workload, const Machine& machine, const ScheduleOptions& options)
         : workload_(std::move(workload)), machine_(machine), options_(options),
-          policies_(all_policies(options.policies)),
-          spec_(options.scheduler, policies_, options.seed), conditions_{options.launch, options.memory_limit,
-                                                                         options.iterations, spec_.uses_cpu(),
-                                                                         spec_.uses_gpu()} {
+          policies_(all_policies(options.policies)), spec_(options.scheduler, policies_, options.seed),
+          conditions_{options.launch, options.memory_limit, options.iterations, spec_.uses_cpu(), spec_.uses_gpu()} {
         conditions_.overlap = may_overlap(*workload_, options);
         conditions_.host_memory_limit = options.host_memory_limit;
         conditions_.may_spill = options.may_spill;

@@ -216,7 +216,8 @@ private:
 } // namespace
 
 bool scales_with_link(const Op& op) {
-    return op.moves_value() && op.time && op.memory != HostMemory::pageable;
+    constexpr Bytes all_latency = 4 * KiB;
+    return op.moves_value() && op.time && op.memory != HostMemory::pageable && op.bytes > all_latency;
 }
 
 Machine identical_processors(std::size_t count, BytesPerMicro bandwidth) {

@@ -55,22 +55,23 @@ std::vector<Issue> issue_order(const Trace& trace) {
     std::map<std::pair<std::uint32_t, std::uint64_t>, Micros> next_on_stream;
     for (std::size_t at = issues.size(); at-- > 0;) {
         const Activity& activity = trace.activities[at];
-        const auto found = trace.calls.find(activity.correlation);
-        const Call* call = found == trace.calls.end() ? nullptr : &found->second;
+        const Call* call = trace.call_of(activity);
         Micros& time = next_on_stream.try_emplace({activity.device, activity.stream}, never).first->second;
         time = std::min({time, activity.time.start, call == nullptr ? never : call->time.start});
-        issues[at] = {time, at, call};
+        issues[at] = {time, at, call, nullptr, activity.thread};
     }
     defer_overtaken(trace, issues);
     for (const auto& [correlation, call] : trace.calls) {
         const auto wait = trace.waits.find(correlation);
         const bool is_known = wait != trace.waits.end() && trace.calls.contains(wait->second.record);
         if (call.kind != CallKind::other)
-            issues.push_back({call.time.start, none, &call, is_known ? &wait->second : nullptr});
+            issues.push_back({call.time.start, none, &call, is_known ? &wait->second : nullptr,
+                              static_cast<std::uint32_t>(call.thread)});
     }
     std::ranges::stable_sort(issues, {}, &Issue::time);
-    Issue later;
+    std::vector<Issue> later_of_thread(trace.threads);
     for (Issue& issue : boost::adaptors::reverse(issues)) {
+        Issue& later = later_of_thread[issue.thread];
         issue.next_issue = later.next_issue;
         if (issue.activity != none)
             later = {.next_start = std::min(later.next_start, trace.activities[issue.activity].time.start),

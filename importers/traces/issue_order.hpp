@@ -18,12 +18,13 @@ struct Issue {
     std::size_t activity = none;
     const Call* call = nullptr;
     const EventWait* wait = nullptr;
+    std::uint32_t thread = 0;
     bool queued = false;       ///< it waited for room on the device, so the host is not to blame
-    Micros next_start = never; ///< the earliest start of an op that is issued from here on
-    Micros next_issue = never; ///< of the next op
+    Micros next_start = never; ///< the earliest start of an op that its thread issues from here on
+    Micros next_issue = never; ///< of its thread's next op
 };
 
-/// The ops, waits and synchronisations of a trace in the order in which one thread would issue them.
+/// The ops, waits and synchronisations of a trace in the order in which they were issued.
 std::vector<Issue> issue_order(const Trace& trace);
 
 } // namespace dovetail::traces

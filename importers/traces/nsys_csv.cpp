@@ -1,112 +1,93 @@
-#include <dovetail/importers/csv.hpp>
-#include <dovetail/importers/traces/trace.hpp>
-#include <dovetail/workloads/quantity.hpp>
+#include <dovetail/importers/traces/gpu_table.hpp>
+#include <dovetail/importers/traces/omitted_graphs.hpp>
 #include <dovetail/workloads/text.hpp>
 
 #include <boost/algorithm/string.hpp>
 
 #include <cmath>
-#include <map>
 
 namespace dovetail::traces {
 
 namespace {
 
 using importing::CsvRow;
-using importing::Word;
 
-/// "Start (ns)" and "Start(sec)" are both "start".
-std::string key_of(const Word& title) {
-    return lower_case(trimmed(std::string_view(title.text).substr(0, title.text.find_first_of("(:"))));
+std::optional<Bytes> size_in(const GpuTable& table, const CsvRow& row, Micros time) {
+    const std::string cell = table.text(row, "bytes");
+    const char* key = cell.empty() && table.has_unit("unifiedmemory") ? "unifiedmemory" : "bytes";
+    if (table.text(row, key).empty()) return std::nullopt;
+    // Old versions count bytes and name no unit, but a number with decimals cannot be such a count.
+    const bool has_decimals =
+        cell.find_first_of(".,") != std::string::npos && cell.find_first_of("eE") == std::string::npos;
+    const double stated = table.quantity(row, key, has_decimals ? "MB" : "B");
+    // Megabytes are rounded to three places, so the throughput says more about a small copy.
+    const bool is_rounded = std::fmod(std::round(stated), 1000) == 0 && (has_decimals || table.has_unit(key));
+    const double moved = table.quantity(row, "throughput", "MB/s") * time;
+    return static_cast<Bytes>(
+        std::min(1e18, std::round(is_rounded && stated < 1e5 && std::abs(moved - stated) <= 500 ? moved : stated)));
 }
 
-bool is_header(const CsvRow& row) {
-    return std::ranges::count(row, "start", key_of) > 0 && std::ranges::count(row, "duration", key_of) > 0;
+/// "NVIDIA L20 (0)"
+std::uint32_t read_device(const std::string& cell, Trace& trace) {
+    const std::size_t open = std::min(cell.rfind('('), cell.size());
+    const std::string number = boost::trim_copy_if(cell.substr(open), boost::is_any_of("() "));
+    const auto device = static_cast<std::uint32_t>(std::clamp(importing::parse_number(number).value_or(0), 0.0, 1e9));
+    trace.gpus.try_emplace(device, trimmed(cell.substr(0, open)));
+    return device;
 }
 
-class Columns {
-public:
-    Columns(const CsvRow& header, char separator) : decimal_comma_(separator == ';') {
-        for (std::size_t place = 0; place < header.size(); ++place)
-            columns_[key_of(header[place])] = {place, &header[place]};
-        for (const char* needed : {"name", "strm"})
-            if (!columns_.contains(needed)) header[0].reject("the table has no column " + in_quotes(needed));
+bool names_copy(const std::string& name) {
+    return name.starts_with("[CUDA ") || name.starts_with("[Unified Memory Memcpy");
+}
+
+Activity read_op(const GpuTable& table, const CsvRow& row, Trace& trace) {
+    const std::string name = table.text(row, "name");
+    const Micros start = table.quantity(row, "start", "ns");
+    Activity op{.time = {start, start + table.quantity(row, "duration", "ns")},
+                .device = read_device(table.text(row, "device"), trace),
+                .stream = static_cast<std::uint32_t>(static_cast<std::uint64_t>(table.number(row, "strm"))),
+                .correlation = static_cast<std::uint32_t>(static_cast<std::uint64_t>(table.number(row, "corrid")))};
+    if (names_copy(name)) {
+        op.kind = kind_of_copy(name);
+        op.bytes = size_in(table, row, op.time.length());
+        op.pageable =
+            op.is_copy() && lower_case(table.text(row, op.kind == OpKind::h2d ? "srcmemkd" : "dstmemkd")) == "pageable";
+        // A prefetch has a call of its own.
+        op.on_demand = boost::contains(name, "Unified") && op.correlation == no_correlation;
+    } else {
+        op.name = short_kernel_name(name.substr(0, name.rfind(" ["))); // old nvprof adds the call: "scale [112]"
+        op.blocks = table.number(row, "grdx") * table.number(row, "grdy") * table.number(row, "grdz");
     }
-
-    std::string text(const CsvRow& row, const std::string& key) const {
-        const auto column = columns_.find(key);
-        return column == columns_.end() ? "" : row[column->second.place].text;
-    }
-
-    /// 0 for an empty cell.
-    double number(const CsvRow& row, const std::string& key) const {
-        if (text(row, key).empty()) return 0;
-        Word cell = row[columns_.at(key).place];
-        if (decimal_comma_) boost::replace_all(cell.text, ",", ".");
-        return cell.number(in_quotes(key));
-    }
-
-    /// In bytes and microseconds, by the unit in the column's title or else Nsight's usual one.
-    double quantity(const CsvRow& row, const std::string& key, std::string unit) const {
-        if (!columns_.contains(key)) return 0;
-        const Word& title = *columns_.at(key).title;
-        if (const std::size_t open = title.text.find_first_of("(:"); open != std::string::npos)
-            unit = boost::trim_copy_if(title.text.substr(open + 1), boost::is_any_of(") "));
-        boost::replace_all(unit, "sec", "s");
-        boost::replace_all(unit, "Bps", "B/s");
-        const UnitOfMeasure* known = find_unit(unit);
-        if (known == nullptr) title.reject("unknown unit " + in_quotes(unit));
-        return number(row, key) * known->factor * std::pow(10.0, known->exponent);
-    }
-
-private:
-    struct Place {
-        std::size_t place = 0;
-        const Word* title = nullptr;
-    };
-    std::map<std::string, Place> columns_;
-    bool decimal_comma_;
-};
-
-void read_size(const Columns& columns, const CsvRow& row, Activity& copy) {
-    // Sizes are rounded to a kilobyte, so the throughput says more about a small copy.
-    const double rounded = columns.quantity(row, "bytes", "MB");
-    const double moved = columns.quantity(row, "throughput", "MB/s") * copy.time.length();
-    copy.bytes = static_cast<Bytes>(
-        std::min(1e18, std::round(rounded < 1e5 && std::abs(moved - rounded) <= 500 ? moved : rounded)));
-    copy.pageable = lower_case(columns.text(row, copy.kind == OpKind::h2d ? "srcmemkd" : "dstmemkd")) == "pageable";
+    return op;
 }
 
 } // namespace
 
 Trace read_nsys_csv(std::string_view text, const std::string& file) {
-    importing::CsvReader csv(text, file, is_header);
+    importing::CsvReader csv(text, file, GpuTable::is_header);
     if (csv.header().empty())
         throw InputError(file, {1, 1},
                          "found no 'Start' and 'Duration' columns; make the file with 'nsys stats --report "
                          "cuda_gpu_trace --format csv', or for a table of jobs use 'dovetail import jobs'");
-    const Columns columns(csv.header(), csv.separator());
+    GpuTable table(csv.header(), csv.separator());
     Trace trace;
-    for (CsvRow row = csv.next(); !row.empty(); row = csv.next()) {
-        const std::string name = columns.text(row, "name");
+    CsvRow row = csv.next();
+    const bool is_nvprof = !row.empty() && table.take_units(row);
+    for (row = is_nvprof ? csv.next() : row; !row.empty(); row = csv.next()) {
+        if (is_nvprof && row[0].text.starts_with("==")) continue; // a message
+        const std::string name = table.text(row, "name");
         if (name.empty()) row[0].reject("this row has no name; the file may be cut off, so make it again");
-        const Micros start = columns.quantity(row, "start", "ns");
-        Activity& activity = trace.activities.emplace_back();
-        activity.time = {start, start + columns.quantity(row, "duration", "ns")};
-        activity.stream = static_cast<std::uint64_t>(columns.number(row, "strm"));
-        // "NVIDIA L20 (0)"
-        const std::string device = columns.text(row, "device");
-        const std::size_t open = std::min(device.rfind('('), device.size());
-        trace.gpu = trimmed(device.substr(0, open));
-        if (open < device.size()) activity.device = static_cast<std::uint32_t>(std::atoi(&device[open + 1]));
-        if (name.starts_with("[CUDA ")) {
-            activity.kind = kind_of_copy(name);
-            read_size(columns, row, activity);
-        } else {
-            activity.name = short_kernel_name(name);
-            activity.blocks = columns.number(row, "grdx") * columns.number(row, "grdy") * columns.number(row, "grdz");
-        }
+        // nvprof also lists calls, and counts of page faults.
+        if (is_nvprof && table.text(row, "strm").empty() && !names_copy(name)) continue;
+        if (table.text(row, "start").empty() || table.text(row, "duration").empty())
+            ++trace.untimed;
+        else
+            trace.add(read_op(table, row, trace));
     }
+    if (!(table.has("srcmemkd") && table.has("dstmemkd")) && std::ranges::any_of(trace.activities, &Activity::is_copy))
+        trace.notes.emplace_back(
+            "the table does not say which copies use pageable memory, so they are taken as pinned");
+    if (!is_nvprof) allow_for_omitted_graphs(trace);
     return trace;
 }
 

@@ -1,3 +1,6 @@
+#include <dovetail/importers/traces/cards.hpp>
+#include <dovetail/importers/traces/issue_order.hpp>
+#include <dovetail/importers/traces/link_fit.hpp>
 #include <dovetail/importers/traces/profile.hpp>
 #include <dovetail/model/costs.hpp>
 #include <dovetail/model/measurement.hpp>
@@ -6,12 +9,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <functional>
 #include <numeric>
 #include <set>
-#include <span>
 #include <utility>
 
 namespace dovetail::traces {
@@ -55,22 +56,23 @@ bool fills_device(const Trace& trace, const Activity& activity) {
 }
 
 /// Kernels that each fill the device and yet overlap take turns on it, so each gets its part of the time they share.
+/// So do copies on one link.
 std::vector<Micros> times_alone(const Trace& trace) {
     std::vector<Micros> times;
-    std::vector<std::tuple<std::uint32_t, Micros, std::size_t>> edges;
+    std::vector<std::tuple<std::uint32_t, OpKind, Micros, std::size_t>> edges;
     for (const Activity& activity : trace.activities) {
-        if (fills_device(trace, activity))
+        if (fills_device(trace, activity) || activity.is_copy())
             for (const Micros time : {activity.time.start, activity.time.end})
-                edges.emplace_back(activity.device, time, times.size());
+                edges.emplace_back(activity.device, activity.kind, time, times.size());
         times.push_back(activity.time.length());
     }
     std::ranges::sort(edges);
     std::set<std::size_t> running;
     Micros since = 0;
-    for (const auto& [device, time, kernel] : edges) {
+    for (const auto& [device, kind, time, op] : edges) {
         for (const std::size_t other : running)
             times[other] -= (time - since) * (1 - 1 / static_cast<double>(running.size()));
-        if (running.erase(kernel) == 0) running.insert(kernel);
+        if (running.erase(op) == 0) running.insert(op);
         since = time;
     }
     return times;
@@ -97,56 +99,12 @@ std::vector<double> find_shares(const Trace& trace) {
     return shares;
 }
 
-struct Total {
-    double bytes = 0;
-    Micros time = 0;
-    Micros opposed = 0;
-    double count = 0;
-
-    void add(const Activity& copy, Micros opposed_time) {
-        *this = {bytes + static_cast<double>(copy.bytes.value_or(0)), time + copy.time.length(), opposed + opposed_time,
-                 count + 1};
-    }
-};
-
-/// Says whether the bandwidth is the trace's own. Totals are fitted, not medians, so that the errors cancel.
-bool fit_link(Link& link, OpKind kind, const Activities& activities, const std::vector<Micros>& opposed) {
-    Total small, alone, large;
-    std::map<int, Total> pageable; // by the size's power of two
-    for (std::size_t at = 0; at < activities.size(); ++at) {
-        const Activity& copy = activities[at];
-        if (copy.kind != kind || !copy.bytes) continue;
-        if (copy.pageable) pageable[static_cast<int>(std::bit_width(*copy.bytes))].add(copy, 0);
-        if (*copy.bytes <= 4 * KiB) small.add(copy, 0);
-        if (copy.pageable || *copy.bytes < 256 * KiB) continue;
-        large.add(copy, opposed[at]);
-        if (opposed[at] < 0.1 * copy.time.length()) alone.add(copy, 0);
-    }
-    if (small.count > 0) link.latency = std::min(link.latency, small.time / small.count);
-    const Total& basis = alone.count > 0 ? alone : large;
-    if (basis.time > 0)
-        link.bandwidth = basis.bytes / std::max(basis.time - basis.count * link.latency, basis.time / 2);
-    if (large.opposed > 0) {
-        const Micros lost = large.time - large.count * link.latency - large.bytes / link.bandwidth;
-        link.duplex = std::clamp(1 - lost / large.opposed, 0.3, 1.0);
-    }
-    for (const auto& [power, total] : pageable)
-        link.pageable.push_back({std::max<Bytes>(static_cast<Bytes>(total.bytes / total.count), power == 0 ? 1 : 2),
-                                 total.time / total.count});
-    const auto same_size = [](const CurvePoint& a, const CurvePoint& b) { return a.size == b.size; };
-    link.pageable.erase(std::unique(link.pageable.begin(), link.pageable.end(), same_size), link.pageable.end());
-    return basis.time > 0;
-}
-
 Overheads fit_overheads(const Trace& trace) {
-    // A longer pause between two ops of a stream has a cause of its own.
-    constexpr Micros back_to_back = 8;
     std::vector<Micros> calls, gaps, hand_overs;
     std::map<std::pair<std::uint32_t, std::uint64_t>, const Activity*> last;
     bool has_graphs = false;
     for (const Activity& activity : trace.activities) {
-        const auto call = trace.calls.find(activity.correlation);
-        if (call != trace.calls.end()) calls.push_back(call->second.time.length());
+        if (const Call* call = trace.call_of(activity)) calls.push_back(call->time.length());
         const Activity* before = std::exchange(last[{activity.device, activity.stream}], &activity);
         if (before == nullptr) continue;
         has_graphs |= activity.correlation == before->correlation;
@@ -158,7 +116,7 @@ Overheads fit_overheads(const Trace& trace) {
         return times.empty() ? otherwise : quantile(times, 0.5);
     };
     // The quickest calls are the fixed cost. All that the host takes beyond it becomes host ops.
-    const Micros call = calls.empty() || has_graphs ? 0 : std::min(quantile(calls, 0.05), 10.0);
+    const Micros call = calls.empty() || has_graphs || trace.threads > 1 ? 0 : std::min(quantile(calls, 0.05), 10.0);
     return {.kernel_call = call,
             .copy_call = call,
             .start = 1,
@@ -166,30 +124,58 @@ Overheads fit_overheads(const Trace& trace) {
             .kernel_gap = median(gaps, 1)};
 }
 
-} // namespace
+/// The simulator puts its own gap between two ops of a stream, and none between two copies on a link. So an op that
+/// had no gap before it gives up that time, and a copy takes on the time for which its link made it wait.
+void allow_for_gaps(const Trace& trace, const Overheads& overheads, std::vector<Micros>& times) {
+    std::map<std::pair<std::uint32_t, std::uint64_t>, const Activity*> last_on_stream;
+    std::map<std::pair<std::uint32_t, OpKind>, Micros> link_ends;
+    for (std::size_t at = 0; at < times.size(); ++at) {
+        const Activity& op = trace.activities[at];
+        Micros ready = -never;
+        if (const Activity* before = std::exchange(last_on_stream[{op.device, op.stream}], &op)) {
+            const Micros gap = !op.is_copy() && !before->is_copy() ? overheads.kernel_gap
+                               : op.kind == before->kind           ? 0
+                                                                   : overheads.hand_over;
+            ready = before->time.end + gap;
+            if (op.time.start == before->time.end && !op.is_copy()) times[at] = std::max(0.0, times[at] - gap);
+        }
+        if (!op.is_copy()) continue;
+        if (const Call* call = trace.call_of(op))
+            ready = std::max(ready, call->time.start + overheads.copy_call + overheads.start);
+        Micros& link_end = link_ends.try_emplace({op.device, op.kind}, -never).first->second;
+        if (!op.pageable && op.time.start - link_end < reaction)
+            times[at] += std::max(0.0, op.time.start - std::max(link_end, ready));
+        link_end = std::max(link_end, op.time.end);
+    }
+}
 
-Profile fit_profile(const Trace& trace, std::size_t devices) {
-    Profile profile{.machine = textbook_machine(devices), .shares = find_shares(trace), .times = times_alone(trace)};
-    Machine& machine = profile.machine;
-    machine.name = "traced";
-    machine.description = "Fitted to the trace" + (trace.gpu.empty() ? "" : " of " + trace.gpu);
-    machine.sticky_engines = true;
-    machine.streams = fit_overheads(trace);
-    for (Device& device : std::span(machine.devices).subspan(1)) device.concurrent_kernels = true;
+/// `gpu` is empty if the card is not known.
+std::string note_of_guess(OpKind kind, const Link& fitted, const Link& usual, const std::string& gpu) {
+    const std::string rate = fmt::format("{:.0f} GB/s is taken for them", fitted.bandwidth / 1e3);
+    return fmt::format("the trace has no large pinned {}, so {}", kind == OpKind::h2d ? "uploads" : "downloads",
+                       fitted.bandwidth > usual.bandwidth ? rate + ", as its other copies reach"
+                       : gpu.empty()                      ? "an H100's " + rate
+                                                          : fmt::format("{}, as is usual for its {}", rate, gpu));
+}
 
-    const Machine usual = load_machine("h100");
+void fit_links(const Trace& trace, const std::string& gpu, Profile& profile) {
+    const std::optional<std::string> alike = machine_with_link_of(gpu);
+    const Machine usual = load_machine(alike.value_or("h100"));
     const std::vector<Micros> opposed = opposed_times(trace.activities);
     profile.copy_times.resize(opposed.size());
     for (const OpKind kind : {OpKind::h2d, OpKind::d2h}) {
+        std::vector<TimedCopy> copies;
+        for (std::size_t at = 0; at < opposed.size(); ++at)
+            if (const Activity& copy = trace.activities[at]; copy.kind == kind && copy.bytes && !copy.on_demand)
+                copies.push_back({*copy.bytes, copy.pageable, profile.times[at], opposed[at]});
         const Step direction{.kind = kind};
         const Link& known = *usual.find_link(direction.from(), direction.to());
         Link fitted{.bandwidth = known.bandwidth, .latency = known.latency};
-        if (!fit_link(fitted, kind, trace.activities, opposed) &&
-            std::ranges::count(trace.activities, kind, &Activity::kind) > 0)
-            profile.notes.push_back(
-                fmt::format("the trace has no large pinned {}, so an H100's {:.0f} GB/s is taken for them",
-                            kind == OpKind::h2d ? "uploads" : "downloads", fitted.bandwidth / 1e3));
-        for (Link& link : machine.links) {
+        const auto uses_link = [&](const Activity& op) { return op.kind == kind && !op.on_demand; };
+        if (!fit_link(fitted, copies, trace.span().length()) && std::ranges::any_of(trace.activities, uses_link))
+            profile.notes.push_back(note_of_guess(kind, fitted, known, alike ? gpu : ""));
+        if (trace.threads > 1) fitted.pageable.clear(); // with a curve, such a copy would hold every thread
+        for (Link& link : profile.machine.links) {
             if ((kind == OpKind::h2d) != (link.from == host_device)) continue;
             std::tie(fitted.from, fitted.to) = std::pair{link.from, link.to};
             link = fitted;
@@ -201,6 +187,21 @@ Profile fit_profile(const Trace& trace, std::size_t devices) {
                     copy_time(fitted, copy.bytes.value_or(0), copy.pageable ? HostMemory::pageable : HostMemory::pinned,
                               Route::direct);
     }
+}
+
+} // namespace
+
+Profile fit_profile(const Trace& trace, std::size_t devices, const std::string& gpu) {
+    Profile profile{.machine = textbook_machine(devices), .shares = find_shares(trace), .times = times_alone(trace)};
+    Machine& machine = profile.machine;
+    machine.name = "traced";
+    machine.description = "Fitted to the trace" + (gpu.empty() ? "" : " of " + gpu);
+    machine.sticky_engines = true;
+    machine.streams = fit_overheads(trace);
+    for (Device& device : machine.devices) device.concurrent_kernels = true;
+    machine.devices[host_device].concurrent_kernels = trace.threads > 1;
+    allow_for_gaps(trace, machine.streams, profile.times);
+    fit_links(trace, gpu, profile);
     return profile;
 }
 

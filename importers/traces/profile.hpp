@@ -15,7 +15,8 @@ struct Profile {
     std::vector<std::string> notes;
 };
 
-/// Fits a machine to activities that are in order of start, with devices numbered densely.
-Profile fit_profile(const Trace& trace, std::size_t devices);
+/// Fits a machine to activities that are in order of start, with devices numbered densely. The card named `gpu` stands
+/// in for what they do not show.
+Profile fit_profile(const Trace& trace, std::size_t devices, const std::string& gpu);
 
 } // namespace dovetail::traces

@@ -9,7 +9,7 @@ namespace dovetail::traces {
 struct Statement {
     OpKind kind = OpKind::kernel;
     std::size_t activity = 0; ///< unless it is a host op or a sync
-    std::uint32_t stream = 0;
+    std::uint32_t stream = 0; ///< of a host op, its thread; where there are several, the GPU's streams follow them
     Interval time;
     std::vector<std::size_t> after; ///< earlier statements
 };

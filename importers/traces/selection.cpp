@@ -28,8 +28,8 @@ void keep_range(Trace& trace, const std::string& file, const std::string& name) 
     std::ranges::sort(ranges, {}, &Interval::start);
     for (std::size_t at = 1; at < ranges.size(); ++at) ranges[at].end = std::max(ranges[at].end, ranges[at - 1].end);
     std::erase_if(trace.activities, [&](const Activity& activity) {
-        const auto call = trace.calls.find(activity.correlation);
-        const Micros time = call == trace.calls.end() ? activity.time.start : call->second.time.start;
+        const Call* call = trace.call_of(activity);
+        const Micros time = call == nullptr ? activity.time.start : call->time.start;
         const auto later = std::ranges::upper_bound(ranges, time, {}, &Interval::start);
         return later == ranges.begin() || std::prev(later)->end < time;
     });
@@ -41,10 +41,10 @@ void select(Trace& trace, const std::string& file, const ImportOptions& options)
     std::vector<Activity>& activities = trace.activities;
     if (activities.empty())
         throw InputError(file, {},
-                         "the trace has no GPU activity; record it with ProfilerActivity.CUDA, or with "
-                         "'nsys profile --trace=cuda'");
-    trace.calls.erase(no_correlation);
-    std::ranges::stable_sort(activities, {}, [](const Activity& activity) { return activity.time.start; });
+                         trace.untimed > 0
+                             ? "the profiler lost the time of every GPU op; record the trace again"
+                             : "the trace has no GPU activity; record it with ProfilerActivity.CUDA, or with "
+                               "'nsys profile --trace=cuda'");
     const Micros origin = activities.front().time.start;
     const Micros last = activities.back().time.start - origin;
     std::set<std::uint32_t> devices;

@@ -1,6 +1,7 @@
 // PyTorch's traces run to gigabytes, so they are read event by event and never held whole.
 
 #include <dovetail/importers/numbers.hpp>
+#include <dovetail/importers/traces/mended_json.hpp>
 #include <dovetail/importers/traces/trace.hpp>
 #include <dovetail/workloads/text.hpp>
 
@@ -40,7 +41,7 @@ struct Event {
     std::string kind;
     /// A double cannot hold nanoseconds since 1970.
     std::optional<long double> start;
-    double duration = 0;
+    double duration = -1;
     double pid = 0;
     double tid = 0;
     std::optional<double> device, stream, bytes, awaited_stream;
@@ -54,12 +55,17 @@ std::uint64_t id_of(double value) {
     return value >= 0 && value < 1e18 ? static_cast<std::uint64_t>(value) : 0;
 }
 
+/// A trace is of one process, so the bits that would name it stay empty. ROCm's streams are addresses.
+std::uint32_t local_id_of(double value) {
+    return static_cast<std::uint32_t>(id_of(value));
+}
+
 class TorchReader final : public nlohmann::json_sax<nlohmann::json> {
 public:
-    explicit TorchReader(const std::string& path) : path_(path) {}
-
     Trace trace;
     bool saw_events = false;
+    std::size_t fault_at = 0; ///< the byte, from 1, at which the text stops being JSON
+    bool cut_off = false;
 
     bool null() override { return true; }
     bool boolean(bool /*value*/) override { return true; }
@@ -71,7 +77,7 @@ public:
     }
 
     bool string(std::string& value) override {
-        if (section_ == Section::devices && key_ == "name") trace.gpu = value;
+        if (section_ == Section::devices && key_ == "name") trace.gpus.emplace(trace.gpus.size(), value);
         if (section_ != Section::events) return true;
         const bool in_event = depth_ == event_depth_;
         if (in_event && key_ == "ph")
@@ -118,13 +124,10 @@ public:
 
     bool parse_error(std::size_t position, const std::string& /*token*/,
                      const nlohmann::json::exception& error) override {
-        const bool cut_off = std::string_view(error.what()).find("end of input") != std::string_view::npos ||
-                             std::string_view(error.what()).find("missing closing quote") != std::string_view::npos;
-        throw InputError(path_, {},
-                         cut_off ? "the trace is cut off; let the profiler finish writing, and copy the whole file"
-                                 : fmt::format("this is not valid JSON at byte {}; give a file from torch.profiler's "
-                                               "export_chrome_trace, or name a workload's file .yaml",
-                                               position));
+        cut_off = std::string_view(error.what()).find("unexpected end of input") != std::string_view::npos ||
+                  std::string_view(error.what()).find("missing closing quote") != std::string_view::npos;
+        fault_at = std::max<std::size_t>(position, 1);
+        return false;
     }
 
 private:
@@ -147,7 +150,7 @@ private:
             event_.device = value;
         else if (key_ == "stream")
             event_.stream = value;
-        else if (key_ == "bytes")
+        else if (key_ == "bytes" || key_ == "size")
             event_.bytes = value;
         else if (key_ == "correlation")
             event_.correlation = value;
@@ -163,22 +166,30 @@ private:
     }
 
     void add(const Event& event) {
-        if (event.phase != "X" || !event.start) return;
+        if (event.phase != "X") return;
+        if (!event.start || event.duration < 0 || (event.start == 0 && event.duration == 0)) {
+            if (event.category == "kernel" || event.category.ends_with("memcpy") || event.category.ends_with("memset"))
+                ++trace.untimed;
+            return;
+        }
         if (!origin_) origin_ = event.start;
         const auto start = static_cast<Micros>(*event.start - *origin_);
-        const Interval time{start, start + std::max(event.duration, 0.0)};
+        const Interval time{start, start + event.duration};
         const std::string& category = event.category;
-        const Correlation correlation = id_of(event.correlation);
+        const Correlation correlation = local_id_of(event.correlation);
         const auto device = static_cast<std::uint32_t>(id_of(event.device.value_or(event.pid)));
-        const std::uint64_t stream = id_of(event.stream.value_or(event.tid));
+        const std::uint64_t stream = local_id_of(event.stream.value_or(event.tid));
 
         if (category == "cuda_runtime" || category == "cuda_driver" || category == "runtime") {
-            trace.calls.try_emplace(correlation, Call{kind_of_call(event.name), time});
+            Call call{kind_of_call(event.name), time, id_of(std::abs(event.tid))};
+            if (event.bytes) call.bytes = id_of(*event.bytes);
+            trace.calls.try_emplace(correlation, call);
         } else if (category == "user_annotation" || event.name.starts_with("ProfilerStep")) {
             if (!category.starts_with("gpu")) trace.ranges.push_back({event.name, time});
         } else if (category == "cuda_sync") {
             if (event.name == "Stream Wait Event" && event.awaited_stream >= 0)
-                trace.waits[correlation] = {device, stream, id_of(*event.awaited_stream), id_of(event.record)};
+                trace.waits[correlation] = {device, stream, local_id_of(*event.awaited_stream),
+                                            local_id_of(event.record)};
         } else if (category == "kernel") {
             trace.activities.push_back({OpKind::kernel,
                                         short_kernel_name(event.name),
@@ -199,7 +210,6 @@ private:
         }
     }
 
-    const std::string& path_;
     Section section_ = Section::other;
     std::size_t depth_ = 0;
     std::size_t event_depth_ = 0;
@@ -208,13 +218,31 @@ private:
     std::optional<long double> origin_;
 };
 
+TorchReader read_events(const std::string& path, bool mend) {
+    GzipBuffer file(path);
+    MendedJson mended(file);
+    std::istream stream(mend ? static_cast<std::streambuf*>(&mended) : &file);
+    TorchReader reader;
+    nlohmann::json::sax_parse(stream, &reader);
+    return reader;
+}
+
 } // namespace
 
 Trace read_torch(const std::string& path) {
-    GzipBuffer buffer(path);
-    std::istream stream(&buffer);
-    TorchReader reader(path);
-    nlohmann::json::sax_parse(stream, &reader);
+    // Mending has to guess where a string ends, so a file that is JSON never goes through it.
+    TorchReader reader = read_events(path, false);
+    if (const std::size_t fault = reader.fault_at; fault != 0) {
+        if (!reader.cut_off) reader = read_events(path, true);
+        if (reader.cut_off)
+            throw InputError(path, {},
+                             "the trace is cut off; let the profiler finish writing, and copy the whole file");
+        if (reader.fault_at != 0)
+            throw InputError(path, {},
+                             fmt::format("this is not valid JSON at byte {}; give a file from torch.profiler's "
+                                         "export_chrome_trace, or name a workload's file .yaml",
+                                         fault));
+    }
     if (!reader.saw_events)
         throw InputError(
             path, {},

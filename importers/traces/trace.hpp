@@ -4,6 +4,7 @@
 #include <dovetail/model/workload.hpp>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <unordered_map>
 
@@ -13,6 +14,14 @@ namespace dovetail::traces {
 /// Joins a call to what it caused. A correlation id is unique only within its process.
 using Correlation = std::uint64_t;
 inline constexpr Correlation no_correlation = 0;
+
+/// Of a correlation or a stream.
+constexpr std::uint64_t process_of(std::uint64_t id) {
+    return id >> 32;
+}
+
+/// A longer pause between two ops of a stream has a cause of its own.
+inline constexpr Micros back_to_back = 8;
 
 struct Interval {
     Micros start = 0;
@@ -30,7 +39,9 @@ struct Activity {
     Correlation correlation = no_correlation;
     std::optional<Bytes> bytes;
     bool pageable = false;
-    double blocks = 0; ///< of a kernel's grid; 0 if not known
+    double blocks = 0;        ///< of a kernel's grid; 0 if not known
+    bool on_demand = false;   ///< a copy of managed memory that no call asked for
+    std::uint32_t thread = 0; ///< see number_threads()
 
     bool is_copy() const { return kind == OpKind::h2d || kind == OpKind::d2h; }
 };
@@ -40,6 +51,8 @@ enum class CallKind : std::uint8_t { other, sync, wait };
 struct Call {
     CallKind kind = CallKind::other;
     Interval time;
+    std::uint64_t thread = 0;
+    std::optional<Bytes> bytes; ///< ROCm gives a copy's size only here
 };
 
 /// A stream's wait for an event, where the trace says whose event it is.
@@ -60,8 +73,18 @@ struct Trace {
     std::unordered_map<Correlation, Call> calls;
     std::unordered_map<Correlation, EventWait> waits; ///< by the call that waits
     std::vector<NamedRange> ranges;
-    std::string gpu;
-    double multiprocessors = 0; ///< 0 if not known
+    std::map<std::uint32_t, std::string> gpus; ///< their names, by device
+    double multiprocessors = 0;                ///< 0 if not known
+    std::size_t untimed = 0;                   ///< the ops that are left out because they have no time
+    std::uint32_t threads = 1;                 ///< that issue ops side by side
+    std::vector<std::string> notes;            ///< each starts with "the"
+
+    /// A profiler that lost an op's times writes zeros.
+    void add(Activity activity);
+    void sort_by_start();
+    /// From the first start to the last end, once there are activities in order.
+    Interval span() const;
+    const Call* call_of(const Activity& activity) const;
 
     /// By its launch geometry. Where the trace does not say, a small card is the cautious guess: fewer kernels seem to
     /// fit side by side.

@@ -1,7 +1,10 @@
 #include <dovetail/importers/numbers.hpp>
+#include <dovetail/importers/traces/page_faults.hpp>
 #include <dovetail/importers/traces/profile.hpp>
 #include <dovetail/importers/traces/program.hpp>
+#include <dovetail/importers/traces/repair.hpp>
 #include <dovetail/importers/traces/selection.hpp>
+#include <dovetail/importers/traces/threads.hpp>
 #include <dovetail/importers/workload_builder.hpp>
 #include <dovetail/model/figures.hpp>
 #include <dovetail/model/plan.hpp>
@@ -10,6 +13,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace dovetail::traces {
@@ -47,18 +51,32 @@ public:
           builder_(builder) {}
 
     void add(const Statement& statement) {
-        const bool is_kernel = statement.kind == OpKind::kernel;
-        const std::string base =
-            is_kernel ? trace_.activities[statement.activity].name : std::string(name_of(statement.kind));
+        const std::string base = base_name(statement);
         Op op{.name = fmt::format("{}.{}", base, ++counts_[base]), .kind = statement.kind};
         for (const std::size_t earlier : statement.after) op.after.push_back(static_cast<OpId>(earlier));
         op.recorded = {to_nanoseconds(statement.time.start - origin_), to_nanoseconds(statement.time.end - origin_)};
         if (op.kind == OpKind::host) op.time = to_nanoseconds(statement.time.length());
         if (!runs_on_host_thread(op.kind)) describe_device_work(statement, op);
+        if (op.kind == OpKind::host && trace_.threads > 1) put_on_own_thread(statement, op);
         builder_.add(std::move(op));
     }
 
 private:
+    std::string base_name(const Statement& statement) const {
+        if (statement.kind == OpKind::host && trace_.threads > 1) return fmt::format("thread{}", statement.stream);
+        if (statement.kind == OpKind::kernel) return trace_.activities[statement.activity].name;
+        const bool is_fault = !runs_on_host_thread(statement.kind) && trace_.activities[statement.activity].on_demand;
+        return std::string(is_fault ? "page-faults" : name_of(statement.kind));
+    }
+
+    /// A kernel on the host holds up only its own stream.
+    void put_on_own_thread(const Statement& statement, Op& op) const {
+        op.kind = OpKind::kernel;
+        op.device = "host";
+        op.stream = StreamId{statement.stream};
+        op.share = 1.0 / std::bit_ceil(trace_.threads);
+    }
+
     void describe_device_work(const Statement& statement, Op& op) const {
         const Activity& activity = trace_.activities[statement.activity];
         op.stream = StreamId{statement.stream};
@@ -78,8 +96,10 @@ private:
             copy.time.length() * profile_.machine.find_link(direction.from(), direction.to())->bandwidth;
         op.bytes = std::max<Bytes>(copy.bytes ? *copy.bytes : builder_.checked_size(std::floor(moved), {}), 1);
         if (copy.pageable) op.memory = HostMemory::pageable;
-        const Micros miss = std::abs(profile_.copy_times[statement.activity] - copy.time.length());
-        const bool keeps_time = !copy.bytes || (miss > 0.1 * copy.time.length() && miss > 0.002 * span_);
+        const Micros time = profile_.times[statement.activity];
+        const Micros miss = std::abs(profile_.copy_times[statement.activity] - time);
+        const bool has_no_rate = !copy.bytes || copy.on_demand || (copy.pageable && trace_.threads > 1);
+        const bool keeps_time = has_no_rate || (miss > 0.1 * time && miss > 0.002 * span_);
         if (!keeps_time) op.time.reset();
     }
 
@@ -109,14 +129,23 @@ Machine with_written_precision(Machine machine, const std::string& file) {
 } // namespace
 
 Imported to_workload(Trace trace, const std::string& file, const ImportOptions& options) {
+    repair(trace);
     select(trace, file, options);
-    const Profile profile = fit_profile(trace, number_devices_densely(trace));
+    note_page_faults(trace);
+    number_threads(trace);
+    const std::string gpu = trace.gpus[trace.activities.front().device];
+    const Profile profile = fit_profile(trace, number_devices_densely(trace), gpu);
     const std::vector<Activity>& activities = trace.activities;
-    const Micros span = std::ranges::max(activities, {}, [](const Activity& op) { return op.time.end; }).time.end -
-                        activities.front().time.start;
+    const Micros span = trace.span().length();
     const auto count = [&](OpKind kind) { return std::ranges::count(activities, kind, &Activity::kind); };
 
-    Imported result{.notes = profile.notes, .style = {.is_trace = true}};
+    Imported result{.notes = trace.notes, .style = {.is_trace = true}};
+    result.notes.insert(result.notes.end(), profile.notes.begin(), profile.notes.end());
+    if (trace.threads > 1)
+        result.notes.push_back(
+            fmt::format("the trace has {} threads that issue ops side by side, so the work of each is "
+                        "a stream of kernels on the host, and its syncs are edges",
+                        trace.threads));
     if (std::ranges::any_of(activities, [](const Activity& op) { return op.is_copy() && !op.bytes; }))
         result.notes.emplace_back("the trace gives no sizes for some copies, so those are estimated from their times");
     result.file.description = fmt::format("A trace of {} kernels, {} uploads and {} downloads over {:.3f} ms",
