@@ -30,8 +30,8 @@ Word unit_in(Word title) {
     const std::size_t open = title.text.find_first_of("(:[");
     title.text =
         open == std::string::npos ? "" : boost::trim_copy_if(title.text.substr(open + 1), boost::is_any_of(")] "));
-    boost::replace_all(title.text, "sec", "s");
-    boost::replace_all(title.text, "Bps", "B/s");
+    boost::ireplace_all(title.text, "sec", "s");
+    boost::ireplace_all(title.text, "Bps", "B/s");
     return title;
 }
 

@@ -85,7 +85,7 @@ std::size_t MendedJson::mend_string(std::string_view text) {
 }
 
 std::size_t MendedJson::mend_word(std::string_view text) {
-    for (const std::string_view word : {"inf", "-inf", "nan", "-nan"})
+    for (const std::string_view word : {"inf", "-inf", "nan", "-nan", "Infinity", "-Infinity", "NaN"})
         if (text.starts_with(word)) {
             output_ += "null";
             return word.size();

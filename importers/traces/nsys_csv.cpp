@@ -16,9 +16,9 @@ std::optional<Bytes> size_in(const GpuTable& table, const CsvRow& row, Micros ti
     const std::string cell = table.text(row, "bytes");
     const char* key = cell.empty() && table.has_unit("unifiedmemory") ? "unifiedmemory" : "bytes";
     if (table.text(row, key).empty()) return std::nullopt;
-    // Old versions count bytes and name no unit, but a number with decimals cannot be such a count.
-    const bool has_decimals =
-        cell.find_first_of(".,") != std::string::npos && cell.find_first_of("eE") == std::string::npos;
+    // Old versions count bytes and name no unit, but megabytes show by a fraction, or by their three decimals.
+    const double number = table.number(row, key);
+    const bool has_decimals = number != std::floor(number) || cell.ends_with(".000") || cell.ends_with(",000");
     const double stated = table.quantity(row, key, has_decimals ? "MB" : "B");
     // Megabytes are rounded to three places, so the throughput says more about a small copy.
     const bool is_rounded = std::fmod(std::round(stated), 1000) == 0 && (has_decimals || table.has_unit(key));
@@ -37,7 +37,7 @@ std::uint32_t read_device(const std::string& cell, Trace& trace) {
 }
 
 bool names_copy(const std::string& name) {
-    return name.starts_with("[CUDA ") || name.starts_with("[Unified Memory Memcpy");
+    return name.starts_with("[CUDA") || name.starts_with("[Unified Memory Memcpy");
 }
 
 Activity read_op(const GpuTable& table, const CsvRow& row, Trace& trace) {

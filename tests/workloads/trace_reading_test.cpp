@@ -66,6 +66,14 @@ us,us,KB,,,KB,
     CHECK_THAT(boost::join(made.notes, "\n"), contains("waits 400 us for page faults") && contains("taken as pinned"));
 }
 
+TEST_CASE("a size without a unit counts bytes, unless it is written as Nsight writes megabytes") {
+    const std::string size = GENERATE("25000000", "25000000.0", "2.5E+07", "25.000");
+    CHECK(test::imported("nsys",
+                         "START(SEC),DURATION(NSEC),BYTES,STRM,NAME\n1,1000000," + size + ",7,[CUDA memcpy HtoD]\n")
+              .workload.ops.front()
+              .bytes == 25'000'000);
+}
+
 TEST_CASE("a prefetch beside a kernel is no page fault") {
     CHECK_THAT(test::import_notes("nsys", "Start,Duration,CorrId,Bytes,Strm,Name\n1000,9000,1,,7,k\n"
                                           "2000,3000,2,4096,8,[CUDA memcpy Unified Host-to-Device]\n"),
