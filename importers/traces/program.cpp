@@ -257,13 +257,12 @@ private:
 
     void hold_host(const Issue& issue, const Activity& copy, std::size_t statement) {
         Thread& thread = threads_[issue.thread];
-        if (copy.pageable && has_threads_) {
-            wait_for(thread, {statement});
-        } else if (copy.pageable && copy.bytes) {
+        const bool call_waited = issue.call != nullptr && issue.call->time.end >= copy.time.end &&
+                                 issue.next_issue >= copy.time.end && issue.next_issue != never;
+        if (copy.pageable && copy.bytes && !has_threads_) {
             thread.clock = std::max(thread.clock, copy.time.end);
             if (copy.kind == OpKind::d2h) thread.chain.awaited.push_back(statement);
-        } else if (issue.call != nullptr && issue.call->time.end >= copy.time.end &&
-                   issue.next_issue >= copy.time.end && issue.next_issue != never) {
+        } else if (call_waited || (copy.pageable && has_threads_)) {
             wait_for(thread, {statement});
         }
     }
