@@ -54,9 +54,10 @@ bool uses_up_its_input(const Workload& workload, const KernelLibrary& kernels) {
 
 Session::Session(WorkloadFile file, PlanOptions options, Purpose purpose, Observer observer, Testbed* opened)
     : options_(std::move(options)), observer_(std::move(observer)), workload_(std::move(file.workload)),
-      buffer_files_(std::move(file.buffer_files)), kernels_(kernels_with(file.kernels, cache_folder())),
-      report_{
-          .version = std::string(version()), .workload = workload_.name, .iterations = options_.schedule.iterations} {
+      buffer_files_(std::move(file.buffer_files)),
+      kernels_(kernels_with(file.kernels, cache_folder())), report_{.version = std::string(version()),
+                                                                    .workload = workload_.name,
+                                                                    .iterations = options_.schedule.iterations} {
     if (options_.machine) refuse_machine_settings(workload_.file, file.machine_settings);
     bind_kernels(workload_, kernels_);
     if (purpose == Purpose::measure) {

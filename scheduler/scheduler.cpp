@@ -133,8 +133,10 @@ class Request {
 public:
     Request(std::shared_ptr<const Workload> workload, const Machine& machine, const ScheduleOptions& options)
         : workload_(std::move(workload)), machine_(machine), options_(options),
-          policies_(all_policies(options.policies)), spec_(options.scheduler, policies_, options.seed),
-          conditions_{options.launch, options.memory_limit, options.iterations, spec_.uses_cpu(), spec_.uses_gpu()} {
+          policies_(all_policies(options.policies)),
+          spec_(options.scheduler, policies_, options.seed), conditions_{options.launch, options.memory_limit,
+                                                                         options.iterations, spec_.uses_cpu(),
+                                                                         spec_.uses_gpu()} {
         conditions_.overlap = may_overlap(*workload_, options);
         conditions_.host_memory_limit = options.host_memory_limit;
         conditions_.may_spill = options.may_spill;

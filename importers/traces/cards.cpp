@@ -26,7 +26,8 @@ std::optional<std::string> machine_with_link_of(const std::string& gpu) {
         {"a100", {"mi1", "mi2", "radeon"}}};
 
     std::string words = " " + lower_case(gpu);
-    std::ranges::replace_if(words, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
+    std::ranges::replace_if(
+        words, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
     for (const auto& [machine, names] : families)
         for (const char* name : names)
             if (boost::contains(words, std::string(" ") + name)) return machine;
