@@ -84,6 +84,10 @@ Session::Session(WorkloadFile file, PlanOptions options, Purpose purpose, Observ
     if (uses_up_its_input(workload_, kernels_)) options_.schedule.overlap_iterations = false;
 
     choose_machine(std::move(file.machine));
+    // A traced program's threads run side by side on any machine.
+    if (std::ranges::any_of(workload_.ops,
+                            [](const Op& op) { return op.recorded && op.device == "host" && op.share < 1; }))
+        report_.machine.devices[host_device].concurrent_kernels = true;
     name_device_called_disk(workload_, report_.machine);
     ready_for_disk(testbed_, workload_, buffer_files_, options_);
     if (testbed_)

@@ -95,7 +95,8 @@ std::vector<std::string> warn_of_lost_order(const Workload& workload) {
         if (!op.stream) continue;
         const auto [last, is_first] = last_on_stream.try_emplace(*op.stream, id);
         const OpId earlier = std::exchange(last->second, id);
-        if (!is_first && op.accesses.empty() && op.after.empty())
+        // An importer has already given a recorded op all the edges that it needs.
+        if (!is_first && op.accesses.empty() && op.after.empty() && !op.recorded)
             return {
                 fmt::format("this scheduler ignores `stream`, so '{}', which declares neither accesses nor `after`, "
                             "no longer follows '{}'; add `after`, or use as-written",
