@@ -1,5 +1,7 @@
 #include "console.hpp"
 
+#include "progress_pace.hpp"
+
 #include <dovetail/report/text.hpp>
 
 #include <fmt/format.h>
@@ -18,13 +20,13 @@ namespace dovetail::cli {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using namespace std::chrono_literals;
 
 struct ProgressLine {
     std::mutex mutex;
     bool terminal = isatty(STDERR_FILENO) != 0;
     bool drawn = false;
-    Clock::time_point due = Clock::now() + (terminal ? 400ms : 2s);
+    Clock::time_point start = Clock::now();
+    ProgressPace pace{terminal};
 
     void erase() {
         if (std::exchange(drawn, false)) std::fputs("\r\033[K", stderr);
@@ -75,9 +77,9 @@ void complain(std::string_view message) {
 
 void show_progress(std::string_view task, std::size_t done, std::size_t total) {
     const std::scoped_lock lock(progress_line.mutex);
-    if (Clock::now() < progress_line.due) return;
+    const auto elapsed = std::chrono::duration_cast<ProgressPace::Duration>(Clock::now() - progress_line.start);
+    if (!progress_line.pace.take_turn(elapsed)) return;
     const bool terminal = progress_line.terminal;
-    progress_line.due = Clock::now() + (terminal ? 100ms : 5s);
     const std::string text = progress_text(task, done, total, terminal);
     std::fputs((terminal ? "\r" + text + "\033[K" : text + '\n').c_str(), stderr);
     progress_line.drawn = terminal;

@@ -15,6 +15,12 @@ std::vector<Option> planning_options() {
             timeout_option};
 }
 
+std::vector<Option> planning_and_recipe_options() {
+    std::vector<Option> options = planning_options();
+    options.insert(options.end(), {recipe_option, cuda_option});
+    return options;
+}
+
 std::string backend_name(const Arguments& arguments) {
     std::string name = arguments.text(backend_option, automatic_backend);
     backend_kind(name); // refuses an unknown one

@@ -32,9 +32,15 @@ inline constexpr Option ops_option{"--ops", "", "list every op, however many the
 inline constexpr Option report_option{"--report", "FILE.html", "write a page with timelines that works offline"};
 inline constexpr Option trace_option{"--trace", "FILE.json", "write a trace for Perfetto or chrome://tracing"};
 inline constexpr Option dot_option{"--dot", "FILE", "write the graph of the plan for Graphviz"};
+inline constexpr Option recipe_option{"--recipe", "",
+                                      "also print the plan for people: what stays, what streams, the loop"};
+inline constexpr Option cuda_option{"--cuda", "FILE.cu",
+                                    "write the plan as plain CUDA C++, with a slot for each kernel"};
 
 /// Those of every command that plans a workload.
 std::vector<Option> planning_options();
+/// With those of the recipe, for a command whose result is one plan.
+std::vector<Option> planning_and_recipe_options();
 
 /// Checked; "auto" if none is given.
 std::string backend_name(const Arguments& arguments);

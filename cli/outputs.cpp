@@ -6,11 +6,30 @@
 
 #include <dovetail/model/files.hpp>
 #include <dovetail/report/formats.hpp>
+#include <dovetail/report/recipe/recipe.hpp>
 #include <dovetail/workloads/plan_file.hpp>
 
 #include <fmt/format.h>
 
 namespace dovetail::cli {
+
+namespace {
+
+std::string cuda_code(const Report& report) {
+    CudaRecipe recipe = recipe_to_cuda(report.machine, report.results.front().schedule);
+    for (const std::string& difference : recipe.differences) warn("the CUDA code " + difference);
+    return std::move(recipe.code);
+}
+
+std::string standard_output(const Arguments& arguments, const Report& report, const std::string& text) {
+    const bool as_json = arguments.has(json_option);
+    const Result& first = report.results.front();
+    if (!arguments.has(recipe_option) || !first.predicted()) return as_json ? report_to_json(report) : text;
+    const std::string recipe = recipe_to_text(report.machine, first.schedule);
+    return as_json ? with_recipe_field(report_to_json(report), recipe) : text + '\n' + recipe;
+}
+
+} // namespace
 
 void claim_standard_output(FileClaims& claims) {
     claims.keep("/dev/stdout", "the standard output");
@@ -62,7 +81,8 @@ void publish(const Arguments& arguments, const Workload& workload, const Report&
     add_file(report_option, true, [&] { return report_to_html(report); });
     add_file(trace_option, first.predicted(), [&] { return report_to_trace(report); });
     add_file(dot_option, first.predicted(), [&] { return schedule_to_dot(report.machine, first.schedule); });
-    deliveries.emplace_back([&] { print(arguments.has(json_option) ? report_to_json(report) : text); });
+    add_file(cuda_option, first.ranked(), [&] { return cuda_code(report); });
+    deliveries.emplace_back([&] { print(standard_output(arguments, report, text)); });
     deliver(deliveries);
 }
 

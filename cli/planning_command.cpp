@@ -57,7 +57,8 @@ Session open_session(const Arguments& arguments, PlanOptions options, Session::P
     if (!trace_format_of(operand).empty()) keep_inputs(claims, {operand});
     claim_standard_output(claims);
     claim_workload_files(claims, file, options, purpose == Session::Purpose::measure);
-    claim_outputs(claims, arguments, std::array{save_plan_option, report_option, trace_option, dot_option});
+    claim_outputs(claims, arguments,
+                  std::array{save_plan_option, report_option, trace_option, dot_option, cuda_option});
     return {std::move(file), std::move(options), purpose, console_observer(arguments)};
 }
 

@@ -14,7 +14,8 @@ Status run(const Arguments& arguments) {
 } // namespace
 
 Command run_command() {
-    return {"run", "Plan, execute, check the data, and show predicted beside measured.", planning_options(), run};
+    return {"run", "Plan, execute, check the data, and show predicted beside measured.", planning_and_recipe_options(),
+            run};
 }
 
 } // namespace dovetail::cli

@@ -14,7 +14,7 @@ Status simulate(const Arguments& arguments) {
 } // namespace
 
 Command simulate_command() {
-    return {"simulate", "Plan a workload and predict its time. Needs no GPU.", planning_options(), simulate};
+    return {"simulate", "Plan a workload and predict its time. Needs no GPU.", planning_and_recipe_options(), simulate};
 }
 
 } // namespace dovetail::cli
