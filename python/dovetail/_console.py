@@ -9,6 +9,7 @@ Progress = bool | Callable[[str, int, int], object]
 """Whether to show progress and notes, or a function that is told the task, the count done, and the total or 0."""
 
 _TASK_WIDTH = 40
+_LOG_INTERVAL_SECONDS = 15  # a log keeps every line, so it gets only those of long work
 
 
 def _printable(text: str) -> str:
@@ -22,7 +23,7 @@ class Console:
         self.stop = stop
         self._progress = progress
         self._redraws = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-        self._due = time.monotonic() + (0.4 if self._redraws else 2)
+        self._due = time.monotonic() + (0.4 if self._redraws else _LOG_INTERVAL_SECONDS)
         self._drawn_width = 0
 
     def __enter__(self) -> "Console":
@@ -35,7 +36,7 @@ class Console:
         if callable(self._progress):
             self._progress(task, done, total)
         elif self._progress and time.monotonic() >= self._due:
-            self._due = time.monotonic() + (0.1 if self._redraws else 5)
+            self._due = time.monotonic() + (0.1 if self._redraws else _LOG_INTERVAL_SECONDS)
             count = f" {done}/{total}" if total else f": {done}" if done else ""
             self._draw(_printable(task)[:_TASK_WIDTH] + count)
 

@@ -49,3 +49,13 @@ def test_a_terminal_gets_a_line_of_progress_that_is_erased(progress, shown, caps
         monkeypatch.setattr(time, "monotonic", lambda: later)
         console.progress("search\x1b", 1, 4)
     assert capsys.readouterr().err == shown
+
+
+@pytest.mark.parametrize(("seconds", "shown"), [(10, ""), (20, "search 1/4\n")])
+def test_a_log_gets_progress_only_from_long_work(seconds, shown, capsys, monkeypatch):
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    monkeypatch.setattr(time, "monotonic", lambda: 0)
+    with Console() as console:
+        monkeypatch.setattr(time, "monotonic", lambda: seconds)
+        console.progress("search", 1, 4)
+    assert capsys.readouterr().err == shown

@@ -19,9 +19,10 @@ bool is_ascii_letter(char character) {
 
 std::string name_pattern(std::string_view name) {
     std::string pattern;
-    for (const char character : name) {
-        if (!is_ascii_digit(character))
-            pattern += character;
+    for (std::size_t at = 0; at < name.size(); ++at) {
+        const std::string_view around = at == 0 ? "" : name.substr(at - 1, 3);
+        if (!is_ascii_digit(name[at]) || around == "h2d" || around == "d2h" || around == "d2d")
+            pattern += name[at];
         else if (!pattern.ends_with('#'))
             pattern += '#';
     }

@@ -1,4 +1,5 @@
 #include <dovetail/report/recipe/buffer_groups.hpp>
+#include <dovetail/report/recipe/names.hpp>
 #include <dovetail/report/recipe/recipe.hpp>
 #include <dovetail/report/recipe/step_listing.hpp>
 #include <dovetail/report/table.hpp>
@@ -16,15 +17,44 @@ namespace {
 
 constexpr std::size_t most_groups_of_a_kind = 6;
 
-/// "a, b, c", or "w1 … w16 (16 buffers)".
+constexpr std::size_t widest_name = 40;
+
+/// The first few of a list, and its last.
+std::string abridged(const std::vector<std::string_view>& names, std::size_t most_named, std::string_view noun) {
+    const auto shown = [](std::string_view name) { return shorten(printable(name), widest_name); };
+    const bool is_whole = names.size() <= std::max<std::size_t>(most_named + 1, 3);
+    std::string text;
+    for (std::size_t at = 0; at < (is_whole ? names.size() : most_named); ++at)
+        text += (at == 0 ? "" : ", ") + shown(names[at]);
+    return is_whole ? text : fmt::format("{} … {} ({})", text, shown(names.back()), counted(names.size(), noun));
+}
+
+/// "w1 … w16 (16 buffers)" for an unbroken series, and else "w1, w4, w7".
 std::string buffer_names(const Workload& workload, const std::set<BufferId>& buffers) {
-    constexpr std::size_t most_named = 3, widest = 40;
-    const auto name = [&](BufferId id) { return shorten(printable(workload.buffers[id].name), widest); };
-    if (buffers.size() > most_named)
-        return fmt::format("{} … {} ({} buffers)", name(*buffers.begin()), name(*buffers.rbegin()), buffers.size());
-    std::string names;
-    for (const BufferId id : buffers) names += (names.empty() ? "" : ", ") + name(id);
-    return names;
+    constexpr std::size_t most_named = 11;
+    const std::string pattern = name_pattern(workload.buffers[*buffers.begin()].name);
+    bool is_series = true;
+    std::vector<std::string_view> names;
+    for (std::uint32_t at = index(*buffers.begin()); at <= index(*buffers.rbegin()); ++at) {
+        const std::string& name = workload.buffers[BufferId{at}].name;
+        const bool is_listed = buffers.contains(BufferId{at});
+        if (is_listed) names.emplace_back(name);
+        is_series = is_series && is_listed == (name_pattern(name) == pattern);
+    }
+    return abridged(names, is_series ? 1 : most_named, "buffer");
+}
+
+/// The folded loop hides the order of ops with like names.
+void add_order_fact(std::vector<Fact>& facts, const Schedule& schedule) {
+    constexpr std::size_t most_named = 19;
+    std::vector<OpId> order;
+    std::vector<std::string_view> names;
+    for (const Step& step : schedule.plan.steps)
+        if (step.kind == OpKind::kernel && !schedule.workload->ops[step.op].unpacks) {
+            order.push_back(step.op);
+            names.emplace_back(schedule.workload->ops[step.op].name);
+        }
+    if (!std::ranges::is_sorted(order)) facts.push_back({"Order", "", abridged(names, most_named, "kernel")});
 }
 
 Bytes group_bytes(const Plan& plan, const BufferGroup& group) {
@@ -132,6 +162,7 @@ std::string recipe_to_text(const Machine& machine, const Schedule& schedule) {
     recipe::add_group_facts(facts, machine, schedule, groups, Stay::held, "Held");
     recipe::add_group_facts(facts, machine, schedule, groups, Stay::streamed, "Streamed");
     recipe::add_host_memory_facts(facts, schedule);
+    recipe::add_order_fact(facts, schedule);
     if (plan.overlaps)
         facts.push_back({"Overlap", "",
                          fmt::format("issue each iteration right after the last, with {} for earlier iterations",

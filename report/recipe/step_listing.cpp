@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 #include <utility>
@@ -31,6 +32,10 @@ std::string_view verb_of(OpKind kind) {
     case OpKind::disk_write: return "write";
     }
     return {};
+}
+
+bool computes(const Step& step) {
+    return !step.moves_value() && !runs_on_host_thread(step.kind);
 }
 
 std::size_t rows_needed(const std::vector<Item>& items) {
@@ -64,20 +69,31 @@ public:
         : machine_(machine), workload_(*schedule.workload), plan_(schedule.plan) {}
 
     std::string text() {
-        std::string heading = "The host issues, in this order:";
-        std::vector<Item> items = folded([](const Step& /*step*/) { return true; });
-        // Under a memory limit the copies often follow no pattern, though the ops do.
-        const auto is_op = [](const Step& step) { return !step.moves_value(); };
-        if (rows_needed(items) > most_step_rows && !std::ranges::all_of(plan_.steps, is_op))
-            if (std::vector<Item> ops = folded(is_op); !ops.empty()) {
-                heading = "The host issues, in this order, with copies in between that form no short loop:";
-                items = std::move(ops);
-            }
-        add_rows(items, "", most_step_rows);
-        return heading + '\n' + table_to_text(table_);
+        const std::vector<Item> items = fold_loops(single_steps([](const Step& /*step*/) { return true; }));
+        const bool is_mixed = std::ranges::any_of(plan_.steps, computes) && !std::ranges::all_of(plan_.steps, computes);
+        if (rows_needed(items) <= most_step_rows || !is_mixed)
+            add_rows(items, "", most_step_rows);
+        else
+            add_kernels_then_totals();
+        return "The host issues, in this order:\n" + table_to_text(table_);
     }
 
 private:
+    /// The copies under a memory limit, and the host's steps in a trace, often follow no pattern where the kernels do.
+    void add_kernels_then_totals() {
+        constexpr std::size_t total_rows = 8;
+        add_rows(fold_loops(single_steps(computes)), "", most_step_rows - total_rows);
+        std::vector<Item> totals;
+        for (const Item& other : single_steps(std::not_fn(computes))) {
+            if (other.shape == totals.size()) totals.emplace_back();
+            Item& total = totals[other.shape];
+            total.steps.push_back(other.steps.front());
+            total.fewest = total.most = total.steps.size();
+        }
+        table_.rows.push_back({"and between them, in no short loop:"});
+        add_rows(totals, "  ", total_rows);
+    }
+
     /// A copy of a buffer goes by the buffer's name, and any other step by its op's.
     std::string subject(const Step& step) const {
         if (step.moves_value() && !step.operands.empty())
@@ -89,8 +105,8 @@ private:
         return fmt::format("{} {}", verb_of(step.kind), name_pattern(subject(step)));
     }
 
-    template <class Predicate>
-    std::vector<Item> folded(Predicate is_listed) const {
+    /// Shapes are numbered as they first appear.
+    std::vector<Item> single_steps(const std::function<bool(const Step&)>& is_listed) const {
         std::map<std::string, std::uint32_t> shapes;
         std::vector<Item> items;
         for (const StepId id : plan_.steps.ids())
@@ -98,7 +114,7 @@ private:
                 const auto unused = static_cast<std::uint32_t>(shapes.size());
                 items.push_back({.shape = shapes.try_emplace(pattern(step), unused).first->second, .steps = {id}});
             }
-        return fold_loops(std::move(items));
+        return items;
     }
 
     void add_rows(const std::vector<Item>& items, const std::string& indent, std::size_t rows) {
@@ -161,7 +177,7 @@ private:
                              {"Each", Align::right},
                              {"On", Align::left, 12},
                              {"Stream", Align::left, 12},
-                             {"Waits for", Align::left, 40}}};
+                             {"Waits for", Align::left, 60}}};
 };
 
 } // namespace

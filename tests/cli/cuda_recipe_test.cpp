@@ -109,7 +109,8 @@ std::vector<RecipeCase> recipe_cases() {
         recipe_case(with_hostile_names(streamed_layers()), h100, {.memory_limit = 6000, .iterations = 100}),
         recipe_case(streamed_layers(), load_machine("ideal"), {.iterations = 100}),
         recipe_case(hand_written, h100, {.scheduler = "as-written"})};
-    for (std::uint64_t seed = 1; seed <= seeds(12); ++seed) cases.push_back(random_recipe_case(seed));
+    const std::uint64_t count = std::min<std::uint64_t>(seeds(12), 120); // they all go into one compilation
+    for (std::uint64_t seed = 1; seed <= count; ++seed) cases.push_back(random_recipe_case(seed));
     return cases;
 }
 

@@ -40,6 +40,18 @@ TEST_CASE("a recipe says what stays on the device between iterations") {
     CHECK_THAT(recipe, test::contains("12 × launch layer1 … layer12"));
 }
 
+TEST_CASE("a recipe gives the order of jobs that the plan has changed, and names each resident of a broken series") {
+    const test::Shell shell;
+    CHECK_THAT(recipe_of(shell, "two-jobs"), test::contains("k1, k0"));
+    const nlohmann::json layers =
+        shell.json("dovetail simulate layers -m h100 --memory-limit 600MiB --iterations 100 --recipe");
+    const std::string recipe = layers["recipe"];
+    const std::string stays = recipe.substr(0, recipe.find("Streamed"));
+    REQUIRE(layers["resident"].size() > 3);
+    for (const std::string name : layers["resident"])
+        CHECK_THAT(stays, test::contains(name + ",") || test::contains(name + ":"));
+}
+
 TEST_CASE("a recipe stays short when nothing in the plan repeats") {
     std::string buffers = "buffers:\n", ops = "ops:\n";
     for (char first = 'a'; first <= 'z'; ++first)
@@ -82,7 +94,7 @@ TEST_CASE("--cuda names what it cannot express, writes nothing, and the result i
         {"host.yaml -m h100", "op 'k' runs on the host's cores"},
         {"heft-paper -s heft", "several devices"},
         {"saxpy -m h100 --set memory=managed", "is in managed memory"},
-        {"file-filter -m h100", "is on the disk"},
+        {"file-filter", "is on the disk"},
         {"bf16-layers -m h100 --memory-limit 512MiB --iterations 1000", "is packed"}};
     for (const auto& [arguments, cause] : refusals) {
         const test::Outcome outcome = shell.run("dovetail simulate --cuda plan.cu --recipe " + arguments);
