@@ -1,4 +1,4 @@
-foreach(name first inference heuristic stepping)
+foreach(name first loops inference heuristic stepping)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE dovetail::dovetail)
   dovetail_warnings(example_${name})
@@ -11,5 +11,6 @@ if(DOVETAIL_HAS_CUDA)
   target_link_libraries(example_inference PRIVATE ${CUBLAS_LIBRARY})
   target_include_directories(example_inference SYSTEM PRIVATE ${DOVETAIL_CUDA_HEADERS})
   # Task::for_each makes a kernel of a lambda where nvcc compiles the file.
-  set_source_files_properties(first.cpp heuristic.cpp stepping.cpp PROPERTIES LANGUAGE CUDA COMPILE_OPTIONS --extended-lambda)
+  set_source_files_properties(first.cpp loops.cpp heuristic.cpp stepping.cpp
+                              PROPERTIES LANGUAGE CUDA COMPILE_OPTIONS --extended-lambda)
 endif()

@@ -8,7 +8,7 @@ cd "$folder"
 export PATH=$root/build:$PATH XDG_CACHE_HOME=$folder/cache
 
 awk '/^```/ { to = $0 == "```sh" ? "commands" : $2 ~ /^file=/ ? substr($2, 6) : ""; next } to { print > to }' \
-    "$root/README.md" "$root"/docs/*.md
+    "$root/README.md" "$root"/docs/*.md "$root"/docs/tutorials/*.md
 while read -r command; do
     bash -c "$command" </dev/null >output 2>&1 || { cat output; echo "Failed: $command"; exit 1; }
 done <commands

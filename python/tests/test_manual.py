@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+TUTORIALS = ["docs/tutorials/loops.md", "docs/tutorials/heuristic.md"]
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -18,11 +19,16 @@ def run_blocks(page, marks):
         exec(compile(block, page, "exec"), names)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/traces.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/traces.md", *TUTORIALS])
 def test_the_examples_run(page):
     pytest.importorskip("pandas")
     pytest.importorskip("matplotlib")
     run_blocks(page, "python")
+
+
+def test_the_tutorial_shows_the_program_that_ctest_runs():
+    program = (ROOT / "examples/loops.cpp").read_text()
+    assert f"```cpp\n{program}```" in (ROOT / "docs/tutorials/loops.md").read_text()
 
 
 def test_the_examples_for_pytorch_run():
