@@ -18,7 +18,7 @@ from statistics import median
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 import torch
-from programs import PROGRAMS, Cures, Program
+from programs import PROGRAMS, Cures, Program, Sizes
 from support.results_file import Json, ResultsFile, summary
 
 MOST_ERROR_PERCENT = 10
@@ -69,6 +69,7 @@ def simulate(dovetail: str, trace: Path, machine: Path | None, output: Path) -> 
 class Bench:
     def __init__(self, options: argparse.Namespace, results: ResultsFile) -> None:
         self._options, self._results = options, results
+        self._sizes = Sizes.drawn(options.seed)
         self.promises: dict[str, Promises] = {}
         self._with_profile: dict[str, Promises] = {}
 
@@ -83,7 +84,7 @@ class Bench:
     def ask(self, name: str) -> None:
         dovetail, folder, machine = self._options.dovetail, self._options.folder, self._options.machine
         trace = folder / f"{name}.json.gz"
-        record(PROGRAMS[name](frozenset()), trace, self._options.stacks)
+        record(PROGRAMS[name](self._sizes, frozenset()), trace, self._options.stacks)
         promises = simulate(dovetail, trace, None, folder / f"{name}-proposals.json")
         if not promises.by_cures:
             raise RuntimeError("dovetail proposes nothing")
@@ -92,7 +93,7 @@ class Bench:
             self._with_profile[name] = simulate(dovetail, trace, machine, folder / f"{name}-with-profile.json")
 
     def apply(self, name: str, cures: Cures, is_best: bool) -> None:
-        times, way = time_runs(PROGRAMS[name](cures)), " + ".join(sorted(cures))
+        times, way = time_runs(PROGRAMS[name](self._sizes, cures)), " + ".join(sorted(cures))
         promised = self.promises[name].by_cures[cures]
 
         def error(what: str, promise: float) -> Json:
@@ -120,6 +121,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--folder", type=Path, default=Path("advice-traces"), help="keeps the traces and proposals")
     parser.add_argument("--stacks", action="store_true", help="record Python's stacks, which slows the host")
     parser.add_argument("--seconds", type=float, default=40, help="after this long, start no lesser proposal")
+    parser.add_argument("--seed", type=int, default=1, help="draws the programs' sizes")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the results for bench_tables")
     options = parser.parse_args()
     for name in set(options.programs) - set(PROGRAMS):
@@ -133,7 +135,7 @@ def main() -> None:
     options = parse_options()
     deadline = time.perf_counter() + options.seconds
     options.folder.mkdir(parents=True, exist_ok=True)
-    arguments = [*options.programs, *(["--stacks"] if options.stacks else [])]
+    arguments = [*options.programs, "--seed", str(options.seed), *(["--stacks"] if options.stacks else [])]
     device, driver = torch.cuda.get_device_name(), f"CUDA {torch.version.cuda}"
     bench = Bench(options, ResultsFile(options.json, Path(__file__).name, arguments, device, driver))
     torch.set_grad_enabled(False)

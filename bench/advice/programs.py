@@ -1,6 +1,8 @@
 """Five PyTorch programs with a common fault each, and the same after the cures that a proposal names."""
 
+import random
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import torch
@@ -10,8 +12,27 @@ Program = Callable[[], object]
 Cures = frozenset[str]
 """The kinds of a proposal's edits."""
 
-JOBS, ROWS, WIDTH = 16, 4096, 4096
 LAYERS = 6
+
+
+@dataclass(frozen=True)
+class Sizes:
+    jobs: int
+    rows: int
+    width: int
+    narrow_layers: int
+    narrow_width: int
+
+    @classmethod
+    def drawn(cls, seed: int) -> "Sizes":
+        draw = random.Random(seed).randrange
+        return cls(
+            draw(8, 25),
+            draw(2048, 6145, 256),
+            draw(2048, sizes.narrow_width1, 256),
+            draw(150, 451),
+            draw(256, 1025, 128),
+        )
 
 
 def require(cures: Cures, *possible: str) -> None:
@@ -45,14 +66,14 @@ def as_graph(program: Program, *streams: torch.cuda.Stream) -> Program:
     return replay
 
 
-def jobs(cures: Cures) -> Program:
-    """Each uploads 32 MiB, multiplies three times, and downloads 32 MiB."""
+def jobs(sizes: Sizes, cures: Cures) -> Program:
+    """Each uploads a matrix, multiplies it three times, and downloads the result."""
     require(cures, "pin", "overlap", "drop-sync", "graph")
-    inputs = [torch.randn(ROWS, WIDTH, device="cuda").bfloat16().cpu() for _ in range(JOBS)]
+    inputs = [torch.randn(sizes.rows, sizes.width, device="cuda").bfloat16().cpu() for _ in range(sizes.jobs)]
     outputs = [torch.zeros_like(tensor) for tensor in inputs]
     if "pin" in cures:
         inputs, outputs = [tensor.pin_memory() for tensor in inputs], [tensor.pin_memory() for tensor in outputs]
-    weight = (torch.randn(WIDTH, WIDTH, device="cuda") / WIDTH**0.5).bfloat16()
+    weight = (torch.randn(sizes.width, sizes.width, device="cuda") / sizes.width**0.5).bfloat16()
     values, results = ([torch.empty_like(tensor, device="cuda") for tensor in inputs] for _ in range(2))
     up, kernels, down = streams_for(cures)
 
@@ -72,7 +93,7 @@ def jobs(cures: Cures) -> Program:
             outputs[at].copy_(result, non_blocking=True)
 
     def all_jobs() -> None:
-        for at in range(JOBS):
+        for at in range(sizes.jobs):
             job(at)
 
     def launched(program: Program) -> Program:
@@ -80,7 +101,7 @@ def jobs(cures: Cures) -> Program:
 
     if "drop-sync" in cures:
         return launched(all_jobs)
-    each = [launched(partial(job, at)) for at in range(JOBS)]
+    each = [launched(partial(job, at)) for at in range(sizes.jobs)]
 
     def run() -> None:
         for one in each:
@@ -90,23 +111,33 @@ def jobs(cures: Cures) -> Program:
     return run
 
 
-def small_kernels(cures: Cures) -> Program:
-    """A narrow network of 300 layers, whose kernels are shorter than their launches."""
+def small_kernels(sizes: Sizes, cures: Cures) -> Program:
+    """A narrow network, whose kernels are shorter than their launches."""
     require(cures, "graph")
-    blocks = (nn.Sequential(nn.Linear(512, 512), nn.LayerNorm(512), nn.GELU()) for _ in range(300))
-    model, value = nn.Sequential(*blocks).to("cuda", torch.bfloat16), torch.randn(256, 512, device="cuda").bfloat16()
+    blocks = (
+        nn.Sequential(nn.Linear(sizes.narrow_width, sizes.narrow_width), nn.LayerNorm(sizes.narrow_width), nn.GELU())
+        for _ in range(sizes.narrow_layers)
+    )
+    model, value = (
+        nn.Sequential(*blocks).to("cuda", torch.bfloat16),
+        torch.randn(256, sizes.narrow_width, device="cuda").bfloat16(),
+    )
     return as_graph(lambda: model(value)) if "graph" in cures else lambda: model(value)
 
 
-def offloading(cures: Cures) -> Program:
-    """Layers of 344 MiB. Uncured, they are under diffusers' group offloading without a stream."""
+def offloading(sizes: Sizes, cures: Cures) -> Program:
+    """Uncured, the layers are under diffusers' group offloading without a stream."""
     require(cures, "pin", "overlap", "drop-sync", "graph", "drop-download", "keep-resident")
     with torch.device("cuda"):
         blocks = [
-            nn.Sequential(nn.Linear(WIDTH, 22016, False), nn.GELU(), nn.Linear(22016, WIDTH, False))
+            nn.Sequential(
+                nn.Linear(sizes.width, 5 * sizes.width, False),
+                nn.GELU(),
+                nn.Linear(5 * sizes.width, sizes.width, False),
+            )
             for _ in range(LAYERS)
         ]
-    model, value = Layers(blocks).bfloat16(), torch.randn(2048, WIDTH, device="cuda").bfloat16()
+    model, value = Layers(blocks).bfloat16(), torch.randn(2048, sizes.width, device="cuda").bfloat16()
     if "keep-resident" in cures:
         return as_graph(lambda: model(value)) if "graph" in cures else lambda: model(value)
     model.cpu()
@@ -159,10 +190,10 @@ def offloaded_by_hand(model: Layers, value: Tensor, cures: Cures) -> Program:
     return as_graph(run, up, kernels, down) if "graph" in cures else run
 
 
-PROGRAMS: dict[str, Callable[[Cures], Program]] = {
-    "pageable": lambda cures: jobs(cures | {"drop-sync"}),
-    "one-stream": lambda cures: jobs(cures | {"pin", "drop-sync"}),
-    "needless-syncs": lambda cures: jobs(cures | {"pin", "overlap"}),
+PROGRAMS: dict[str, Callable[[Sizes, Cures], Program]] = {
+    "pageable": lambda sizes, cures: jobs(sizes, cures | {"drop-sync"}),
+    "one-stream": lambda sizes, cures: jobs(sizes, cures | {"pin", "drop-sync"}),
+    "needless-syncs": lambda sizes, cures: jobs(sizes, cures | {"pin", "overlap"}),
     "launch-bound": small_kernels,
     "offloading": offloading,
 }

@@ -41,3 +41,9 @@ def test_the_examples_for_pytorch_run():
 def test_the_examples_for_a_gpu_run():
     pytest.importorskip("cupy")
     run_blocks("docs/python.md", "python(?: gpu)?")
+
+
+@pytest.mark.gpu
+def test_the_tutorials_program_and_its_cure_agree():
+    pytest.importorskip("torch")
+    run_blocks("docs/tutorials/trace.md", "python gpu")
