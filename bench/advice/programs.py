@@ -26,13 +26,7 @@ class Sizes:
     @classmethod
     def drawn(cls, seed: int) -> "Sizes":
         draw = random.Random(seed).randrange
-        return cls(
-            draw(8, 25),
-            draw(2048, 6145, 256),
-            draw(2048, sizes.narrow_width1, 256),
-            draw(150, 451),
-            draw(256, 1025, 128),
-        )
+        return cls(draw(8, 25), draw(2048, 6145, 256), draw(2048, 5121, 256), draw(150, 451), draw(256, 1025, 128))
 
 
 def require(cures: Cures, *possible: str) -> None:
