@@ -59,7 +59,7 @@ std::string describe_saving(Micros before, const Schedule& proposed) {
     const Micros saved = before - proposed.time();
     return saved > least_gain * before
                ? fmt::format("this plan saves {} ({})", format_time(saved), format_percent(saved / before))
-               : "this plan gains nothing over that";
+               : "planning alone gains nothing over that";
 }
 
 /// A plan must beat the replay too, so that the model's own error is not taken for a gain.

@@ -5,6 +5,7 @@ root=$(realpath "$(dirname "$0")/..")
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
+ln -s "$root/examples" .
 export PATH=$root/build:$PATH XDG_CACHE_HOME=$folder/cache
 
 awk '/^```/ { to = $0 == "```sh" ? "commands" : $2 ~ /^file=/ ? substr($2, 6) : ""; next } to { print > to }' \

@@ -87,6 +87,7 @@ std::optional<Routine> CallHistory::routine_of(const Cycle& cycle) const {
         if (timed.empty()) return std::nullopt;
         for (std::size_t at = 0; at < timed.front()->uses.size(); ++at) {
             std::vector<Micros> samples;
+            samples.reserve(timed.size());
             for (const Call* call : timed) samples.push_back(call->times[at]);
             routine.uses.push_back(timed.front()->uses[at]);
             routine.times.push_back(quantile(samples, 0.5));

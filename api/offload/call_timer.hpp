@@ -39,6 +39,7 @@ public:
         constexpr double least_part = 0.02;
         const std::size_t start = start_of(calls_ - 1);
         std::vector<Micros> times;
+        times.reserve(uses_);
         for (std::size_t use = 0; use < uses_; ++use)
             times.push_back(between(wait_of(use) + 1, use + 1 < uses_ ? wait_of(use + 1) : start + 1));
         times.front() += between(start, wait_of(0));

@@ -46,7 +46,7 @@ def profile(rows: Rows, ax: Axes | None) -> Axes:
     ax.set(xlim=(0, widest), ylim=(0, 1.02))
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    return _labelled(ax, _GAP, "Cases within that gap", lines)
+    return _labelled(ax, _GAP, "Instances within that gap", lines)
 
 
 def sweep(rows: Rows, x: str, y: str | None, ax: Axes | None) -> Axes:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import dovetail
+
 ROOT = Path(__file__).parents[2]
 TUTORIALS = ["docs/tutorials/loops.md", "docs/tutorials/heuristic.md"]
 
@@ -41,6 +43,14 @@ def test_the_examples_for_pytorch_run():
 def test_the_examples_for_a_gpu_run():
     pytest.importorskip("cupy")
     run_blocks("docs/python.md", "python(?: gpu)?")
+
+
+def test_the_tutorials_recordings_give_the_times_that_it_quotes():
+    page = (ROOT / "docs/tutorials/trace.md").read_text()
+    slow, fast = (dovetail.simulate(ROOT / f"examples/{name}.json.gz") for name in ("slow", "fast"))
+    promised = slow.proposals[0]["predicted_us"]
+    assert f"Proposal 1     {promised / 1000:.4g} ms" in page
+    assert fast.recorded_us == pytest.approx(promised, rel=0.02) and not fast.proposals
 
 
 @pytest.mark.gpu

@@ -13,7 +13,7 @@ function profileCard() {
     note("Higher and further left is better. A curve that ends below 100% belongs to a scheduler that failed somewhere."),
     lineChart(series,
       {title: "Gap to the best scheduler", low: 0, high: widest, ticks: roundTicks(0, widest, 8), format: percent},
-      {title: "Cases within that gap", low: 0, high: 1, ticks: roundTicks(0, 1, 5), format: percent}),
+      {title: "Instances within that gap", low: 0, high: 1, ticks: roundTicks(0, 1, 5), format: percent}),
     legend(series));
 }
 
