@@ -85,9 +85,9 @@ public:
 constexpr Bytes layer_size = 32 * KiB;
 
 std::vector<WeightUse> twelve_layers(OffloadedModel& model) {
-    std::vector<WeightUse> uses;
-    for (std::uint64_t seed = 0; seed < 12; ++seed)
-        uses.push_back({model.add(test::gaussian_data(layer_size, FloatFormat::bf16, seed))});
+    std::vector<WeightUse> uses(12);
+    for (std::size_t at = 0; at < uses.size(); ++at)
+        uses[at] = {model.add(test::gaussian_data(layer_size, FloatFormat::bf16, at))};
     return uses;
 }
 

@@ -74,10 +74,15 @@ class Weight:
     def __del__(self) -> None:
         self.engine.unused.append(self.number)  # this may run within any of the engine's calls
 
+    def after_removal(self) -> torch.Tensor:
+        if self.returned is None:
+            raise InputError(f"this tensor of {self.name!r} was no longer in the model when its plan was removed")
+        return self.returned
+
     def read(self) -> torch.Tensor:
         """A copy of its bytes on the host."""
-        if self.returned is not None:
-            return self.returned.to("cpu", copy=True)
+        if self.returned is not None or self.engine.is_closed:
+            return self.after_removal().to("cpu", copy=True)
         memory = torch.empty(self.size, dtype=torch.uint8, device="cpu")
         with self.engine.lock:
             self.engine.native.read(self.number, memory.data_ptr(), self.size)

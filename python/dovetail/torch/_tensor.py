@@ -101,7 +101,7 @@ class StreamedTensor(torch.Tensor):
         if self.device.type != "cpu":
             return StorageIdentity(_NO_SUCH_ADDRESS + weight.number * _ADDRESSES_PER_WEIGHT, weight.size)
         # A library that saves a tensor of the CPU reads it through its address.
-        if (memory := weight.mapped if weight.returned is None else weight.returned) is not None:
+        if (memory := weight.after_removal() if weight.engine.is_closed else weight.mapped) is not None:
             return StorageIdentity(memory.data_ptr(), weight.size)
         with weight.engine.lock:
             return StorageIdentity(weight.engine.native.expose(weight.number), weight.size)
@@ -282,8 +282,8 @@ def _run_after_removal(
     def plain(tensor: torch.Tensor) -> torch.Tensor:
         if not isinstance(tensor, StreamedTensor) or tensor._weight.engine is not engine:
             return tensor
-        memory = tensor._weight.returned
-        if memory is None or (changed and memory.device != tensor.device):
+        memory = tensor._weight.after_removal()
+        if changed and memory.device != tensor.device:
             raise InputError(f"this tensor of {tensor._weight.name!r} belongs to a plan that was removed")
         return tensor._geometry.over(memory.to(tensor.device))
 

@@ -154,6 +154,16 @@ def test_removing_gives_the_same_parameters_back_as_plain_ones(device):
     assert_same_passes(model, twin, batch(device))
 
 
+@pytest.mark.parametrize("use", [torch.sum, copy.deepcopy, lambda tensor: tensor.data_ptr()])
+def test_data_that_was_swapped_out_ends_with_its_plan(use):
+    model, _, plan, _ = settled("cpu")
+    old = model[0].weight.data
+    model[0].weight.data = old.clone()
+    plan.remove()
+    with pytest.raises(dovetail.InputError, match="no longer in the model"):
+        use(old)
+
+
 def test_parameters_that_an_old_graph_holds_are_replaced_with_a_warning():
     model, x = layers(), batch("cpu")
     expected = model(x)
