@@ -2,6 +2,8 @@
 
 #include "written_case.hpp"
 
+#include <dovetail/model/lost_order.hpp>
+#include <dovetail/scheduler/advice/mending.hpp>
 #include <dovetail/scheduler/advice/replanning.hpp>
 #include <dovetail/scheduler/spec.hpp>
 
@@ -21,14 +23,33 @@ bool is_about_the_program(const Report& report, const PlanOptions& options) {
            (scheduler == SchedulerSpec::automatic || scheduler == SchedulerSpec::as_written);
 }
 
-/// The plan may also reorder the ops, which no proposal does.
-void note_faster_plan(const Result& best, Micros as_written, Verdict& verdict) {
-    constexpr double clear_gain = 0.05;
-    const Micros to_beat = verdict.proposals.empty() ? as_written : verdict.proposals.front().predicted;
-    if (best.schedule.time() < (1 - clear_gain) * to_beat)
-        verdict.notes.push_back(
-            fmt::format("The plan above takes {}, since it may also issue the ops in another order.",
-                        format_time(best.schedule.time())));
+/// Why a program gets no verdict of its own, from the findings that waits did not mend.
+std::string_view obstacle_in(const std::vector<Finding>& findings) {
+    const auto has = [&](Fault fault) { return std::ranges::count(findings, fault, &Finding::fault) > 0; };
+    if (has(Fault::out_of_memory)) return "needs more memory than it may use";
+    if (has(Fault::stale_read)) return "reads data that is missing or outdated";
+    if (has(Fault::stale_output)) return "does not leave a result where it must end";
+    return "has faults that no wait mends";
+}
+
+/// The verdict on the user's own program, or what stands in its way. Both are empty if there is none to judge.
+struct OwnVerdict {
+    std::optional<Verdict> verdict;
+    std::string_view obstacle;
+};
+
+OwnVerdict own_verdict(const Report& report, const Workload& workload) {
+    std::optional<advice::WrittenCase> written = written_case(report);
+    if (!written)
+        return {.obstacle = workload.has_streams() ? "cannot be simulated on this machine within these limits" : ""};
+    const Schedule& best = report.results.front().schedule;
+    if (!describe_lost_order(best)) written->planned = &best;
+    if (written->as_written.findings.empty()) return {advice::advise_as_written(*written)};
+
+    const Schedule mended = advice::with_races_mended(written->as_written, report.machine);
+    if (!mended.findings.empty()) return {.obstacle = obstacle_in(mended.findings)};
+    return {advice::advise_as_written(
+        {mended, written->machine, written->recorded, written->borrowed, /*was_mended=*/true, written->planned})};
 }
 
 void note_missed_replay(const Recording& recording, Verdict& verdict) {
@@ -45,9 +66,7 @@ void note_missed_replay(const Recording& recording, Verdict& verdict) {
 
 Verdict verdict_on(const Report& report, const Workload& workload, const PlanOptions& options) {
     const Result& best = report.results.front();
-    const std::optional<advice::WrittenCase> written =
-        is_about_the_program(report, options) ? written_case(report) : std::nullopt;
-    std::optional<Verdict> own = written ? advice::advise_as_written(*written) : std::nullopt;
+    auto [own, obstacle] = is_about_the_program(report, options) ? own_verdict(report, workload) : OwnVerdict{};
 
     ScheduleOptions used = options.schedule;
     used.scheduler = options.plan_file.empty() ? best.scheduler : best.schedule.plan.scheduler;
@@ -60,13 +79,16 @@ Verdict verdict_on(const Report& report, const Workload& workload, const PlanOpt
         .proposals = !own};
     Verdict verdict = advice::advise_on_plan(workload, report.machine, used, best.schedule, scope);
     if (own) {
-        own->advice = std::move(verdict.advice);
+        if (!describe_lost_order(best.schedule)) own->advice = std::move(verdict.advice);
         verdict = std::move(*own);
-        note_faster_plan(best, written->as_written.time(), verdict);
         // That overlap gains nothing holds only while the program keeps its faults.
         if (!verdict.proposals.empty() || !verdict.notes.empty())
             std::erase_if(verdict.advice, [](const Advice& advice) { return advice.change == Change::serial; });
     }
+    if (!obstacle.empty())
+        verdict.text = fmt::format(
+            "This verdict and its proposals are about dovetail's plan, since the schedule as written {}. {}", obstacle,
+            verdict.text);
     if (report.recording) note_missed_replay(*report.recording, verdict);
     return verdict;
 }

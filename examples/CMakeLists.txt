@@ -5,6 +5,10 @@ foreach(name first loops inference heuristic stepping)
   add_test(NAME example_${name} COMMAND example_${name} cpu)
 endforeach()
 
+# WILL_FAIL accepts an exit status, and not an abort.
+add_test(NAME example_loops_without_a_device COMMAND example_loops cuda)
+set_tests_properties(example_loops_without_a_device PROPERTIES WILL_FAIL ON ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+
 target_compile_definitions(example_inference PRIVATE HAS_CUBLAS=$<BOOL:${DOVETAIL_HAS_CUDA}>)
 if(DOVETAIL_HAS_CUDA)
   find_library(CUBLAS_LIBRARY cublas HINTS ${DOVETAIL_CUDA_LIBRARIES} REQUIRED)

@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     std::vector<float> values(1 << 20, 3);
     dovetail::Graph graph;
     const auto x = graph.buffer("x", values);
@@ -15,4 +15,7 @@ int main(int argc, char** argv) {
     graph.plan({.backend = argc > 1 ? argv[1] : "auto"}).run();
     std::cout << "3 squared is " << values.back() << '\n';
     return values.back() == 9 ? 0 : 1;
+} catch (const dovetail::Error& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
 }

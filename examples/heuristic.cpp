@@ -15,7 +15,7 @@ Arrangement most_awaited(const Problem& problem, const PolicyOptions& options) {
     return list_schedule(problem, priorities);
 }
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     const Policy policy{"most-awaited", "heft, favouring ops that many wait for", most_awaited, {"bonus"}};
 
     const WorkloadFile file = load_workload("heft-paper");
@@ -38,4 +38,7 @@ int main(int argc, char** argv) {
         .run();
     std::cout << "counts from " << counts.front() << " down to " << counts.back() << '\n';
     return counts.front() == 4 && counts.back() == 1 ? 0 : 1;
+} catch (const Error& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
 }

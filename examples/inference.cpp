@@ -76,7 +76,7 @@ std::vector<float> answer_to_ones(const std::vector<std::vector<float>>& weights
 
 } // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     std::vector<std::vector<float>> weights(layers, std::vector<float>(std::size_t{width} * width));
     for (int layer = 0; layer < layers; ++layer)
         for (std::size_t at = 0; at < weights[layer].size(); ++at)
@@ -121,4 +121,7 @@ int main(int argc, char** argv) {
               << " on the " << program.backend() << " back end: " << dovetail::format_time(time.count() / batches)
               << " a batch, " << (right ? "right" : "WRONG") << '\n';
     return right ? 0 : 1;
+} catch (const dovetail::Error& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
 }

@@ -17,7 +17,7 @@ void layer(const dovetail::Task& task) {
     });
 }
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     const std::vector weights(16, std::vector<float>(n * n, 2.0F / n)); // each layer doubles the values
     std::vector<float> values(n, 1);
 
@@ -36,4 +36,7 @@ int main(int argc, char** argv) {
     std::cout << "result " << values[0] << ", predicted " << program.schedule().time() << " us, first run " << measured
               << " us\n";
     return values[0] == 65536 ? 0 : 1;
+} catch (const dovetail::Error& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
 }

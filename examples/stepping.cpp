@@ -17,7 +17,7 @@ void add_weights(const dovetail::Task& task) {
 
 } // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     std::vector<float> values(width, 0);
     const std::vector weights(depth, std::vector<float>(width, 1));
     dovetail::Graph graph;
@@ -42,4 +42,7 @@ int main(int argc, char** argv) {
     }
     stepper.wait();
     return values.back() == 4 * depth ? 0 : 1;
+} catch (const dovetail::Error& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
 }

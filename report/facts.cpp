@@ -1,4 +1,5 @@
 #include <dovetail/model/costs.hpp>
+#include <dovetail/model/lost_order.hpp>
 #include <dovetail/model/memories.hpp>
 #include <dovetail/model/unroll.hpp>
 #include <dovetail/report/comparison.hpp>
@@ -74,10 +75,12 @@ Fact recording_fact(const Recording& recording, const Schedule& proposed) {
 }
 
 Fact as_written_fact(const Schedule& written, const Schedule& proposed) {
-    return {"As written", format_time(written.time()),
-            written.findings.empty()
-                ? describe_saving(written.time(), proposed)
-                : fmt::format("but it is not safe to run, with {}", counted(written.findings.size(), "finding"))};
+    Fact fact{"As written", format_time(written.time()), describe_saving(written.time(), proposed)};
+    if (!written.findings.empty())
+        fact.text = fmt::format("but it is not safe to run, with {}", counted(written.findings.size(), "finding"));
+    else if (describe_lost_order(proposed))
+        fact.text = "not comparable with this plan, which loses the written order";
+    return fact;
 }
 
 Fact data_fact(const Measurement& measurement) {

@@ -25,8 +25,16 @@ std::size_t display_width(std::string_view text) {
 
 std::string shorten(std::string_view text, std::size_t width) {
     if (display_width(text) <= width) return std::string(text);
+    // Names that a loop or a study made differ at their ends.
+    std::string_view tail;
+    for (std::size_t at = text.size(); at-- > 0;) {
+        const bool is_inside_character = (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U;
+        if (is_inside_character) continue;
+        if (2 * display_width(text.substr(at)) >= width) break;
+        tail = text.substr(at);
+    }
     for (std::size_t characters = width; characters > 0; --characters) {
-        std::string cut = fmt::format("{:.{}}…", text, characters);
+        std::string cut = fmt::format("{:.{}}…{}", text, characters, tail);
         if (display_width(cut) <= width) return cut;
     }
     return "…";

@@ -1,5 +1,6 @@
 #include <dovetail/model/costs.hpp>
 #include <dovetail/model/disk.hpp>
+#include <dovetail/model/lost_order.hpp>
 #include <dovetail/model/packing.hpp>
 #include <dovetail/model/prediction_range.hpp>
 #include <dovetail/model/resolution.hpp>
@@ -25,7 +26,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <map>
 #include <utility>
 
 namespace dovetail {
@@ -85,24 +85,6 @@ Workload with_costs(Workload workload, const Machine& machine, const ScheduleOpt
         if (replaced) op.device_times = std::move(times);
     }
     return workload;
-}
-
-/// Ops that only their stream keeps in order lose that order when the streams are ignored.
-std::vector<std::string> warn_of_lost_order(const Workload& workload) {
-    std::map<StreamId, OpId> last_on_stream;
-    for (const OpId id : workload.ops.ids()) {
-        const Op& op = workload.ops[id];
-        if (!op.stream) continue;
-        const auto [last, is_first] = last_on_stream.try_emplace(*op.stream, id);
-        const OpId earlier = std::exchange(last->second, id);
-        // An importer has already given a recorded op all the edges that it needs.
-        if (!is_first && op.accesses.empty() && op.after.empty() && !op.recorded)
-            return {
-                fmt::format("this scheduler ignores `stream`, so '{}', which declares neither accesses nor `after`, "
-                            "no longer follows '{}'; add `after`, or use as-written",
-                            op.name, workload.ops[earlier].name)};
-    }
-    return {};
 }
 
 void judge(Schedule& result, const Machine& machine) {
@@ -213,8 +195,9 @@ private:
 
     Schedule in_chunks(std::uint32_t chunks) {
         Schedule result{.workload =
-                            chunks == 1 ? workload_ : std::make_shared<const Workload>(divide(*workload_, chunks)),
-                        .warnings = warn_of_lost_order(*workload_)};
+                            chunks == 1 ? workload_ : std::make_shared<const Workload>(divide(*workload_, chunks))};
+        if (std::optional<std::string> lost = describe_lost_order(*workload_))
+            result.warnings.push_back(std::move(*lost));
         const Problem problem(*result.workload, machine_, conditions_);
         require_room_on_host(problem, {});
         const Heartbeat heartbeat(options_.progress);

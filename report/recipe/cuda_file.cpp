@@ -1,7 +1,9 @@
+#include <dovetail/model/lost_order.hpp>
 #include <dovetail/report/recipe/cuda_frame.hpp>
 #include <dovetail/report/recipe/cuda_limits.hpp>
 #include <dovetail/report/recipe/cuda_statements.hpp>
 #include <dovetail/report/recipe/recipe.hpp>
+#include <dovetail/report/text.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -125,6 +127,9 @@ CudaRecipe write_cuda_file(const Machine& machine, const Schedule& schedule) {
                               in_comment(machine.name), format_time(schedule.time()))},
         {"NAMESPACE", Identifiers().make("recipe", workload.name)},
         {"MOST_IN_FLIGHT", std::to_string(overlaps ? overlapped_iterations : 1)}};
+    if (const std::optional<std::string> lost = describe_lost_order(schedule))
+        fields["WARNING"] = fmt::format(
+            "// WARNING: This code may run ops at once that were written in order, since\n// {}.\n", printable(*lost));
     for (const std::string& difference : result.differences)
         fields["DIFFERENCES"] += fmt::format("// This code {}.\n", difference);
     add_buffer_fields(fields, workload, memory);

@@ -7,7 +7,7 @@
 namespace dovetail::recipe {
 
 inline constexpr std::string_view cuda_frame = R"cuda(// dovetail's plan for @TITLE@.
-@DIFFERENCES@//
+@WARNING@@DIFFERENCES@//
 // Include this file, point each entry of Buffers at memory as host_buffers describes it, fill each slot of Kernels, and:
 //
 //     State state;

@@ -15,6 +15,15 @@ constexpr std::size_t most_cuda_calls = 3000;
     throw InputError(workload.file, position, fmt::format("the plan cannot be written as CUDA C++, since {}", cause));
 }
 
+[[noreturn]] void refuse_host_cores(const Workload& workload, const Step& step) {
+    const Op* const op = step.op == no_id<OpId> ? nullptr : &workload.ops[step.op];
+    refuse_cuda(workload, op ? op->position : Position{},
+                fmt::format("op '{}' {}", step_name(workload, step),
+                            op && op->recorded ? "is the work of one of the trace's several host threads, and the code "
+                                                 "has only one; --recipe gives the plan in words"
+                                               : "runs on the host's cores; give it a GPU as its 'device'"));
+}
+
 void require_plain_buffers(const Workload& workload, const Plan& plan) {
     const auto refuse = [&](BufferId id, std::string_view cause) {
         const Buffer& buffer = workload.buffers[id];
@@ -45,10 +54,7 @@ DeviceId require_plain_cuda(const Machine& machine, const Schedule& schedule) {
     };
     std::size_t calls = 0;
     for (const Step& step : plan.steps) {
-        if (step.device == host_device && !runs_on_host_thread(step.kind))
-            refuse_cuda(workload, step.op == no_id<OpId> ? Position{} : workload.ops[step.op].position,
-                        fmt::format("op '{}' runs on the host's cores; give it a GPU as its 'device'",
-                                    step_name(workload, step)));
+        if (step.device == host_device && !runs_on_host_thread(step.kind)) refuse_host_cores(workload, step);
         use(step.from());
         use(step.to());
         calls += step.moves_value() && !step.operands.empty() ? step.operands.size() / 2 : 1;

@@ -1,3 +1,4 @@
+#include <dovetail/model/lost_order.hpp>
 #include <dovetail/report/recipe/buffer_groups.hpp>
 #include <dovetail/report/recipe/names.hpp>
 #include <dovetail/report/recipe/recipe.hpp>
@@ -45,7 +46,7 @@ std::string buffer_names(const Workload& workload, const std::set<BufferId>& buf
 }
 
 /// The folded loop hides the order of ops with like names.
-void add_order_fact(std::vector<Fact>& facts, const Schedule& schedule) {
+void add_order_facts(std::vector<Fact>& facts, const Schedule& schedule) {
     constexpr std::size_t most_named = 19;
     std::vector<OpId> order;
     std::vector<std::string_view> names;
@@ -55,6 +56,8 @@ void add_order_fact(std::vector<Fact>& facts, const Schedule& schedule) {
             names.emplace_back(schedule.workload->ops[step.op].name);
         }
     if (!std::ranges::is_sorted(order)) facts.push_back({"Order", "", abridged(names, most_named, "kernel")});
+    if (std::optional<std::string> lost = describe_lost_order(schedule))
+        facts.push_back({"Warning", "", std::move(*lost)});
 }
 
 Bytes group_bytes(const Plan& plan, const BufferGroup& group) {
@@ -162,7 +165,7 @@ std::string recipe_to_text(const Machine& machine, const Schedule& schedule) {
     recipe::add_group_facts(facts, machine, schedule, groups, Stay::held, "Held");
     recipe::add_group_facts(facts, machine, schedule, groups, Stay::streamed, "Streamed");
     recipe::add_host_memory_facts(facts, schedule);
-    recipe::add_order_fact(facts, schedule);
+    recipe::add_order_facts(facts, schedule);
     if (plan.overlaps)
         facts.push_back({"Overlap", "",
                          fmt::format("issue each iteration right after the last, with {} for earlier iterations",

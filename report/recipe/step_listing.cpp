@@ -1,4 +1,5 @@
 #include <dovetail/report/recipe/folding.hpp>
+#include <dovetail/report/recipe/name_series.hpp>
 #include <dovetail/report/recipe/names.hpp>
 #include <dovetail/report/recipe/step_listing.hpp>
 #include <dovetail/report/table.hpp>
@@ -18,6 +19,7 @@ namespace dovetail::recipe {
 namespace {
 
 constexpr std::size_t most_step_rows = 30;
+constexpr std::size_t step_column_width = 50;
 
 std::string_view verb_of(OpKind kind) {
     switch (kind) {
@@ -66,7 +68,11 @@ std::vector<bool> choose_shown(const std::vector<Item>& items, std::size_t rows)
 class StepListing {
 public:
     StepListing(const Machine& machine, const Schedule& schedule)
-        : machine_(machine), workload_(*schedule.workload), plan_(schedule.plan) {}
+        : machine_(machine), workload_(*schedule.workload), plan_(schedule.plan) {
+        std::map<std::string, std::set<std::string>> subjects;
+        for (const Step& step : plan_.steps) subjects[name_pattern(subject(step))].insert(subject(step));
+        for (const auto& [like, names] : subjects) series_.try_emplace(like, names);
+    }
 
     std::string text() {
         const std::vector<Item> items = fold_loops(single_steps([](const Step& /*step*/) { return true; }));
@@ -145,22 +151,24 @@ private:
     }
 
     std::vector<std::string> row_of(const Item& item, const std::string& lead) const {
-        const Step &first = plan_.steps[item.steps.front()], &last = plan_.steps[item.steps.back()];
+        const Step& first = plan_.steps[item.steps.front()];
         std::set<std::uint32_t> streams;
         std::set<DeviceId> devices;
         std::set<Bytes> sizes;
         std::set<std::string> awaited;
-        bool has_one_subject = true;
+        std::vector<std::string> subjects;
+        subjects.reserve(item.steps.size());
         for (const StepId id : item.steps) {
             const Step& step = plan_.steps[id];
             streams.insert(index(step.stream));
             devices.insert(step.device);
             sizes.insert(step.bytes);
-            has_one_subject = has_one_subject && subject(step) == subject(first);
+            subjects.push_back(subject(step));
             for (const StepId wait : step.waits) awaited.insert(pattern(plan_.steps[wait]));
         }
-        std::string what = fmt::format("{}{} {}", lead, verb_of(first.kind), subject(first));
-        if (!has_one_subject) what += " … " + subject(last);
+        std::string what = fmt::format("{}{} ", lead, verb_of(first.kind));
+        const std::size_t room = step_column_width - std::min(step_column_width, display_width(what));
+        what += series_.at(name_pattern(subjects.front())).describe(subjects, room);
         const std::string size = *sizes.rbegin() == 0 ? ""
                                  : sizes.size() == 1  ? format_size(*sizes.begin())
                                                       : "≤ " + format_size(*sizes.rbegin());
@@ -173,7 +181,8 @@ private:
     const Machine& machine_;
     const Workload& workload_;
     const Plan& plan_;
-    Table table_{.columns = {{"Step", Align::left, 50},
+    std::map<std::string, NameSeries> series_; ///< by the pattern of their names
+    Table table_{.columns = {{"Step", Align::left, step_column_width},
                              {"Each", Align::right},
                              {"On", Align::left, 12},
                              {"Stream", Align::left, 12},

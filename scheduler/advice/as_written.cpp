@@ -14,7 +14,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 namespace dovetail::advice {
 
@@ -46,30 +45,76 @@ class WrittenAdviser {
 public:
     explicit WrittenAdviser(const WrittenCase& given)
         : given_(given), machine_(given.machine), program_(*given.as_written.workload), symptoms_(program_, machine_),
-          has_races_(!given.as_written.findings.empty()), replayed_(given.as_written.predicted.makespan),
-          baseline_(given.recorded.value_or(replayed_)),
+          replayed_(given.as_written.predicted.makespan), baseline_(given.recorded.value_or(replayed_)),
           trials_([this](Selection selection) { return simulate_with(selection); }) {
-        if (!has_races_) trials_.remember({}, replayed_);
+        trials_.remember({}, replayed_);
     }
 
     std::optional<Verdict> verdict() {
-        if (replayed_ <= 0 || std::isinf(trials_.time({}))) return std::nullopt;
+        if (replayed_ <= 0) return std::nullopt;
         Verdict verdict;
         for (const Selection selection : worthwhile()) verdict.proposals.push_back(proposal(selection));
         std::ranges::stable_sort(verdict.proposals, {}, &Proposal::predicted);
-        const Schedule& schedule = given_.as_written;
-        verdict.text = describe_bottleneck(machine_, schedule.plan, schedule.predicted,
-                                           explain(machine_, schedule.plan, schedule.predicted)) +
-                       "; " + prospect(verdict.proposals) + ".";
+        const Micros best = verdict.proposals.empty() ? replayed_ : verdict.proposals.front().predicted;
+        const bool blames_order = is_bound_by_order(best);
+        if (given_.was_mended)
+            verdict.text = fmt::format("With its races mended, it takes {}. ", format_time(replayed_));
+        verdict.text += blames_order ? describe_order() : bottleneck() + "; " + prospect(verdict.proposals) + ".";
         if (std::ranges::any_of(program_.workload.ops, is_page_fault))
             verdict.notes.emplace_back("Some copies are page faults, which cudaMemPrefetchAsync would make faster.");
         note_guesses(verdict);
+        if (!blames_order && is_plan_faster_than(best))
+            verdict.notes.push_back(fmt::format("The plan above takes {}, since it also chooses the streams, the order "
+                                                "and the way of each copy; --recipe shows how.",
+                                                format_time(given_.planned->time())));
         return verdict;
     }
 
 private:
+    std::string bottleneck() const {
+        const Schedule& schedule = given_.as_written;
+        return describe_bottleneck(machine_, schedule.plan, schedule.predicted,
+                                   explain(machine_, schedule.plan, schedule.predicted));
+    }
+
+    bool is_plan_faster_than(Micros time) const {
+        constexpr double clear_gain = 0.05;
+        return given_.planned != nullptr && given_.planned->time() < (1 - clear_gain) * time;
+    }
+
+    /// Whether other streams and another order, which no proposal chooses freely, gain more than the best proposal
+    /// does. A trace's plan rests on inferred edges, which is too little for a verdict.
+    bool is_bound_by_order(Micros best_proposal) const {
+        if (program_.is_trace || !is_plan_faster_than(best_proposal)) return false;
+        const Plan &plan = given_.planned->plan, &written = given_.as_written.plan;
+        const bool gains_otherwise = plan.launch != written.launch || !plan.packed.empty() || plan.chunks > 1 ||
+                                     std::ranges::count(plan.steps, Route::batched, &Step::route) > 0;
+        return !gains_otherwise && best_proposal - given_.planned->time() > replayed_ - best_proposal;
+    }
+
+    std::string describe_order() const {
+        return fmt::format("Bound by the order on its streams, where ops that could run side by side take turns; "
+                           "dovetail's plan takes it from {} to {}, and --recipe shows how.",
+                           format_time(replayed_), format_time(given_.planned->time()));
+    }
+
+    /// Of the directions in which pageable memory is copied.
+    std::string pinned_rates() const {
+        const auto is_copied = [&](OpKind kind) {
+            return std::ranges::any_of(symptoms_.pageable_copies,
+                                       [&](OpId id) { return program_.workload.ops[id].kind == kind; });
+        };
+        const auto rate = [&](DeviceId from, DeviceId to) {
+            return fmt::format("{:.0f} GB/s", link_between(machine_, from, to).bandwidth / 1e3);
+        };
+        if (!is_copied(OpKind::d2h)) return "goes up at " + rate(host_device, first_device);
+        const std::string down = "comes down at " + rate(first_device, host_device);
+        return is_copied(OpKind::h2d) ? fmt::format("goes up at {} and {}", rate(host_device, first_device), down)
+                                      : down;
+    }
+
     DraftProgram draft_with(Selection selection) const {
-        return apply_cures(program_, symptoms_, cures_in(selection), machine_, has_races_);
+        return apply_cures(program_, symptoms_, cures_in(selection), machine_);
     }
 
     std::optional<Micros> simulate_with(Selection selection) const {
@@ -107,7 +152,7 @@ private:
 
     /// It must beat the replay too, or the model's own error would pass for a gain.
     bool gains(Selection selection, double least = least_written_gain) {
-        return trials_.time(selection) <= (1 - least) * std::min({baseline_, replayed_, trials_.time({})});
+        return trials_.time(selection) <= (1 - least) * std::min(baseline_, replayed_);
     }
 
     std::vector<Selection> worthwhile() {
@@ -146,7 +191,7 @@ private:
                                               "memory, and ends once that memory is kept.");
         if (program_.is_trace && !cures.contains(Cure::graph))
             proposal.assumptions.emplace_back("The host's other work takes as long as it did under the profiler.");
-        if (has_races_) proposal.assumptions.emplace_back("The races are mended, which the time includes.");
+        if (given_.was_mended) proposal.assumptions.emplace_back("The races are mended, which the time includes.");
         proposal.text = describe_gain(actions, baseline_, time);
         return proposal;
     }
@@ -170,8 +215,7 @@ private:
         const bool is_declared = program_.declares_data;
         switch (cure) {
         case Cure::pin:
-            return fmt::format("The memory is pinned beforehand and used again, and then goes up at {:.0f} GB/s.",
-                               link_between(machine_, host_device, first_device).bandwidth / 1e3);
+            return fmt::format("The memory is pinned beforehand and used again, and then {}.", pinned_rates());
         case Cure::overlap:
             return is_declared ? "The ops touch only what they declare."
                                : "The copies are asynchronous, and each has device memory of its own: no upload "
@@ -230,7 +274,6 @@ private:
     const Machine& machine_;
     WrittenProgram program_;
     Symptoms symptoms_;
-    bool has_races_;
     Micros replayed_;
     Micros baseline_;
     Trials trials_;
@@ -239,7 +282,7 @@ private:
 } // namespace
 
 std::optional<Verdict> advise_as_written(const WrittenCase& given) {
-    if (std::ranges::count(given.as_written.findings, Fault::malformed, &Finding::fault) > 0) return std::nullopt;
+    if (!given.as_written.findings.empty()) return std::nullopt;
     return WrittenAdviser(given).verdict();
 }
 

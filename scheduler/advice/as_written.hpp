@@ -15,10 +15,13 @@ struct WrittenCase {
     std::optional<Micros> recorded;
     /// For each cure that rests on a figure which was not measured on that machine, the sentence that says so.
     std::map<Cure, std::string> borrowed;
+    bool was_mended = false; ///< `as_written` has waits that the user's program lacks
+    /// dovetail's own plan, if it does the same work.
+    const Schedule* planned = nullptr;
 };
 
 /// What limits the program itself, and its proposals. It gives no `advice`, which is about plans. Nothing for a program
-/// whose faults go beyond missing waits.
+/// with findings, or one that takes no time.
 std::optional<Verdict> advise_as_written(const WrittenCase& given);
 
 } // namespace dovetail::advice

@@ -59,7 +59,7 @@ Symptoms::Symptoms(const WrittenProgram& program, const Machine& machine)
 }
 
 DraftProgram apply_cures(const WrittenProgram& program, const Symptoms& symptoms, const std::set<Cure>& cures,
-                         const Machine& machine, bool mends_races) {
+                         const Machine& machine) {
     DraftProgram draft(program);
     const std::vector<OpId> removed = copies_to_remove(symptoms.copies, cures);
     if (cures.contains(Cure::pin)) {
@@ -74,7 +74,7 @@ DraftProgram apply_cures(const WrittenProgram& program, const Symptoms& symptoms
     if (cures.contains(Cure::overlap)) separate_copies(program, draft);
     if (cures.contains(Cure::drop_sync)) remove_syncs(program, symptoms.waits.syncs, draft);
     const bool loses_order = !removed.empty() || cures.contains(Cure::overlap) || cures.contains(Cure::drop_sync);
-    if (!draft.workload.buffers.empty() && (loses_order || mends_races)) order_accesses(draft);
+    if (!draft.workload.buffers.empty() && loses_order) order_accesses(draft);
     drop_implied_waits(draft);
     if (cures.contains(Cure::graph)) capture_graphs(program, machine.streams.kernel_call, draft);
     return draft;

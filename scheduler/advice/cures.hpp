@@ -21,8 +21,8 @@ struct Symptoms {
     std::vector<OpId> allocations;
 };
 
-/// The program after these cures. With `mends_races`, it also gets the waits that it lacks as written.
+/// The program after these cures.
 DraftProgram apply_cures(const WrittenProgram& program, const Symptoms& symptoms, const std::set<Cure>& cures,
-                         const Machine& machine, bool mends_races);
+                         const Machine& machine);
 
 } // namespace dovetail::advice

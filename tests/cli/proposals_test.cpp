@@ -185,6 +185,96 @@ TEST_CASE("simulate gives a hand-written schedule's own time and its races") {
                contains("As written") && contains("109.9 ms") && contains("add `after: [uptable]` to 'k1'"));
 }
 
+/// Four chunks of 64 MiB, with these ops for each.
+Json simulate_chunks(const std::string& memory, const std::string& ops, const std::string& options = "") {
+    return simulate_text("w.yaml",
+                         "buffers: {for: {i: 0..3}, do: {name: x$i, size: 64MiB, memory: " + memory +
+                             "}}\n"
+                             "ops: {for: {i: 0..3}, do: [" +
+                             ops + "]}",
+                         "-m h100 " + options);
+}
+
+std::string text_of(const Json& result) {
+    return result.at("verdict").at("text");
+}
+
+const std::string upload = "{name: up$i, h2d: x$i, stream: 0}, ";
+const std::string kernel_and_download =
+    "{name: k$i, time: 1ms, updates: x$i, stream: 0}, {name: dn$i, d2h: x$i, stream: 0}";
+const std::string racy_host_read = upload + kernel_and_download + ", {name: use$i, host: 500us, reads: x$i}";
+const std::string host_read = upload + kernel_and_download + ", {name: use$i, host: 500us, reads: x$i, after: [dn$i]}";
+
+TEST_CASE("a schedule whose host reads too early is promised what its mended and cured form takes") {
+    const Json result = simulate_chunks("pageable", racy_host_read);
+    const double mended = simulate_chunks("pageable", host_read).at("as_written_us");
+    const double cured = simulate_chunks("pinned", host_read).at("as_written_us");
+    CHECK(best_of(result).at("kind") == "pin");
+    CHECK(promise_of(result) == Approx(cured));
+    CHECK(best_of(result).at("saved_us").get<double>() == Approx(mended - cured));
+    CHECK_THAT(text_of(result), contains("Bound by pageable copies"));
+}
+
+TEST_CASE("the verdict on a schedule with races is that on the mended schedule") {
+    const Json racy = simulate_chunks("pinned", upload + "{name: k$i, time: 1ms, updates: x$i, stream: 1}, "
+                                                         "{name: dn$i, d2h: x$i, stream: 2}");
+    const Json mended =
+        simulate_chunks("pinned", upload + "{name: k$i, time: 1ms, updates: x$i, stream: 1, after: [up$i]}, "
+                                           "{name: dn$i, d2h: x$i, stream: 2, after: [k$i]}");
+    CHECK_THAT(text_of(racy), contains("With its races mended") && contains("busy 70%") && contains(text_of(mended)));
+}
+
+TEST_CASE("where waits cannot mend a schedule, the verdict says that it is about the plan, and why") {
+    CHECK_THAT(text_of(simulate_chunks("pageable", kernel_and_download)),
+               contains("about dovetail's plan") && contains("data that is missing"));
+    CHECK_THAT(text_of(simulate_stored("three-streams-by-hand.yaml -m rtx4090 --memory-limit 1GiB")),
+               contains("about dovetail's plan") && contains("more memory"));
+    CHECK_THAT(text_of(simulate_text("w.yaml", "ops: {name: k, time: 1ms}", "-m h100")), !contains("as written"));
+}
+
+TEST_CASE("where the plan gains most, the verdict blames the order on the streams and points to the recipe") {
+    const Json kernels = simulate_text("w.yaml", R"(
+buffers: {for: {i: 0..3}, do: {name: x$i, size: 1MiB, starts: gpu0, ends: gpu0}}
+ops: {for: {i: 0..3}, do: {name: k$i, time: 5ms, share: 0.25, updates: x$i, stream: 0}})",
+                                       "-m h100");
+    CHECK_THAT(text_of(kernels), contains("from 20.01 ms to 5.019 ms"));
+    for (const Json& result : {kernels, simulate_chunks("pinned", host_read)}) {
+        CHECK_THAT(text_of(result), contains("Bound by the order on its streams") && contains("--recipe"));
+        CHECK_THAT(verdict_of(result), !contains("The plan above"));
+    }
+}
+
+TEST_CASE("a plan that loses the written order claims no gain, and its code and its recipe say so") {
+    const Shell shell;
+    shell.write("w.yaml", "ops: {for: {i: 0..5}, do: [{name: up$i, h2d: 64MiB, stream: 0}, "
+                          "{name: k$i, time: 1ms, stream: 0}, {name: dn$i, d2h: 64MiB, stream: 0}]}");
+    CHECK_THAT(shell.run("dovetail simulate w.yaml -m h100 --recipe --cuda w.cu").out,
+               contains("loses the written order") && contains("Proposal 1") && contains("Warning") &&
+                   !contains("this plan saves") && !contains("The plan above"));
+    CHECK_THAT(shell.read("w.cu").substr(0, 400), contains("// WARNING") && contains("no longer follows 'up0'"));
+    CHECK(shell.run("dovetail simulate w.yaml -m h100 -s as-written --cuda kept.cu").status == 0);
+    CHECK_THAT(shell.read("kept.cu"), !contains("WARNING"));
+}
+
+TEST_CASE("a sync keeps the written order in every plan") {
+    const Shell shell;
+    shell.write("w.yaml",
+                "ops: [{name: up, h2d: 1MiB, stream: 0}, {name: s, sync: true}, {name: k, time: 1ms, stream: 0}]");
+    const Outcome outcome = shell.run("dovetail simulate w.yaml -m h100");
+    CHECK(outcome.status == 0);
+    CHECK_THAT(outcome.err, !contains("no longer follows"));
+}
+
+TEST_CASE("pinning assumes a rate for each direction in which pageable memory is copied, and for no other") {
+    const auto assumed = [](const std::string& copy) {
+        return best_of(simulate_text("w.yaml", "ops: {name: c, " + copy + ": 64MiB, memory: pageable, stream: 0}",
+                                     "-m h100"))
+            .dump();
+    };
+    CHECK_THAT(assumed("h2d"), contains("goes up at 54 GB/s") && !contains("comes down"));
+    CHECK_THAT(assumed("d2h"), contains("comes down at 53 GB/s") && !contains("goes up"));
+}
+
 TEST_CASE("declared accesses tell which copies are needless, and which sync the host needs") {
     const Json result = simulate_text("w.yaml", R"(
 machine: ideal

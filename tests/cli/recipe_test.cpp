@@ -1,6 +1,9 @@
 #include "support/catch.hpp"
 #include "support/shell.hpp"
 
+#include <dovetail/report/recipe/name_series.hpp>
+#include <dovetail/report/table.hpp>
+
 #include <algorithm>
 
 using namespace dovetail;
@@ -29,6 +32,30 @@ TEST_CASE("a recipe says what streams through how many slots, and folds the loop
     CHECK_THAT(recipe, test::contains("repeat 399"));
     CHECK(std::ranges::count(recipe, '\n') < 20);
     CHECK_THAT(shell.run("dovetail simulate --recipe " + arguments).out, test::contains(recipe));
+}
+
+TEST_CASE("a range in a recipe leaves no name out, and says if their order differs") {
+    const recipe::NameSeries series({"w8", "w9", "w10", "w11", "w12", "w13"});
+    CHECK(series.describe({"w9", "w9"}, 20) == "w9");
+    CHECK(series.describe({"w9", "w10", "w11"}, 20) == "w9 … w11");
+    CHECK(series.describe({"w10", "w9", "w11"}, 20) == "w10, w9, w11");
+    CHECK(series.describe({"w10", "w9", "w8", "w13", "w12", "w11"}, 20) == "w8 … w13, reordered");
+    CHECK(series.describe({"w8", "w9", "w11", "w12", "w13"}, 20) == "w8, w9 and 3 more");
+    CHECK_THAT(recipe_of(test::Shell(), DOVETAIL_TEST_DATA "/advice/needless-syncs.yaml -m rtx4090"),
+               test::contains("upload in10, in9, in11") && test::contains("download out1, out0, out4"));
+}
+
+TEST_CASE("a table cuts a long name in the middle, and between characters") {
+    CHECK(table_to_text({{{"Name", Align::left, 15}}, {{"layered width=8 seed=10"}, {"ääääääääääääääääö"}}}) ==
+          "Name\nlayered…seed=10\näääääää…ääääääö\n");
+}
+
+TEST_CASE("--cuda does not ask for a GPU for the work of a traced thread") {
+    const test::Shell shell;
+    shell.write("traced.yaml", "machine: {name: m, host: {concurrent_kernels: true}}\n"
+                               "ops: {name: thread1.1, time: 1ms, device: host, stream: 0, recorded: [0us, 1ms]}");
+    CHECK_THAT(shell.run("dovetail simulate traced.yaml --cuda plan.cu").err,
+               test::contains("host threads") && !test::contains("give it a GPU"));
 }
 
 TEST_CASE("a recipe says what stays on the device between iterations") {
