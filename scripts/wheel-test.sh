@@ -17,7 +17,8 @@ for version in 3.12 3.13; do
     micromamba create --yes --quiet --prefix "$outside/python$version" --channel conda-forge "python=$version"
 done
 
-PYTHON=python3.12/bin/python CMAKE_EXECUTABLE=$newest_cmake CMAKE_ARGS=$newest_fmt \
+# This tests the packaging, and scripts/test.sh has tested the fully optimised code, which takes longer to compile.
+PYTHON=python3.12/bin/python CMAKE_EXECUTABLE=$newest_cmake CMAKE_ARGS="$newest_fmt -DCMAKE_CXX_FLAGS_RELEASE=-Og" \
     CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) LD_LIBRARY_PATH=$root/build-newest/fmt/lib \
     "$root/scripts/wheel.sh" "git+file://$outside/origin" >log 2>&1 || { cat log; exit 1; }
 if ! command -v nvcc >/dev/null; then
