@@ -3,7 +3,7 @@ import multiprocessing
 import os
 import pathlib
 import signal
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
 import pytest
@@ -56,6 +56,22 @@ def outcomes(**options):
     return [{**case, "planning_us": 0} for case in cases]
 
 
+class Failing(Executor):
+    """Works out each task at once, but fails those whose number is in `failed` with `error`."""
+
+    def __init__(self, failed, error):
+        self.failed, self.error, self.submitted = failed, error, 0
+
+    def submit(self, function, *arguments):
+        future = Future()
+        if self.submitted in self.failed:
+            future.set_exception(self.error)
+        else:
+            future.set_result(function(*arguments))
+        self.submitted += 1
+        return future
+
+
 process_pool = functools.partial(ProcessPoolExecutor, 1, multiprocessing.get_context("spawn"))
 
 
@@ -72,6 +88,29 @@ def test_a_dask_cluster_gives_the_results_of_one_process_though_a_worker_is_kill
     assert len(callers()) > WORKLOADS and str(os.getpid()) not in callers()
     assert len(journal()) == CASES
     assert spread == outcomes()
+
+
+def test_tasks_that_an_executor_loses_are_submitted_again():
+    executor = Failing({0, 17, CASES - 1, CASES}, ValueError("lost"))  # the first task twice
+    assert outcomes(executor=executor, output="o") == outcomes()
+    assert executor.submitted == CASES + 4
+    assert len(journal()) == CASES
+
+
+def test_a_task_that_fails_three_times_raises_its_error_and_the_others_are_kept():
+    executor = Failing({5, CASES, CASES + 1}, ValueError("lost"))
+    with pytest.raises(ValueError, match="lost"):
+        outcomes(executor=executor, output="o")
+    assert executor.submitted == CASES + 2
+    assert len(journal()) == CASES - 1
+
+
+@pytest.mark.parametrize("error", [dovetail.InputError, BrokenProcessPool, SystemExit])
+def test_a_failure_that_would_recur_is_raised_at_once(error):
+    executor = Failing({5}, error())
+    with pytest.raises(error):
+        outcomes(executor=executor, output="o")
+    assert executor.submitted == CASES
 
 
 def test_after_a_pool_breaks_the_same_call_does_only_what_is_left():
