@@ -83,6 +83,16 @@ def test_more_changes_than_the_host_can_hold_are_refused(twin, tmp_path):
     assert_same_passes(model, twin, batch("cpu"))
 
 
+def test_a_conversion_that_the_host_cannot_hold_finishes_once_the_plan_is_removed(twin, tmp_path):
+    model = on_meta()
+    plan = offload(model, tmp_path)
+    with pytest.raises(dovetail.InputError, match="host's limit"):
+        model.float()
+    assert {layer.weight.dtype for layer in model[0]} == {torch.float32, torch.bfloat16}
+    plan.remove()
+    assert_same_passes(model.float(), twin.float(), batch("cpu", dtype=torch.float32), passes=1)
+
+
 def test_a_file_that_is_cut_short_later_fails_the_call(twin, tmp_path):
     model, path = on_meta(), tmp_path / "second.safetensors"
     content, written = path.read_bytes(), path.stat().st_mtime_ns
